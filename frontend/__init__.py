@@ -1,0 +1,1 @@
+"""The site: page views, forms, templates and static files."""

@@ -1,0 +1,1 @@
+"""Grading, bundles, statistics and the sandbox: plain Python, with no Django."""
