@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def real():
+    """Real labels, submissions and reports, which may not be distributed with the project."""
+    shared = os.environ.get("MEDALBOARD_SHARED")
+    if not shared:
+        pytest.skip("MEDALBOARD_SHARED is not set, so the real Kaggle data is not available")
+    return Path(shared).resolve() / "real"
