@@ -1,0 +1,25 @@
+"""Run our code on untrusted data, in a fresh process that can read only what the call names."""
+
+from grading.sandbox.client import Measurement, Sandbox
+from grading.sandbox.errors import (
+    MemoryLimitExceeded,
+    SandboxCrashed,
+    SandboxError,
+    SandboxUnavailable,
+    TimeLimitExceeded,
+)
+from grading.sandbox.limits import Limits
+from grading.sandbox.support import Protections, protections
+
+__all__ = [
+    "Limits",
+    "Measurement",
+    "MemoryLimitExceeded",
+    "Protections",
+    "Sandbox",
+    "SandboxCrashed",
+    "SandboxError",
+    "SandboxUnavailable",
+    "TimeLimitExceeded",
+    "protections",
+]

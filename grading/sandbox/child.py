@@ -1,0 +1,72 @@
+"""The life of a sandboxed process: confine itself, call one function, reply, exit."""
+
+import errno
+import json
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NoReturn
+
+from grading.sandbox import landlock, linux, seccomp
+from grading.sandbox.limits import Limits
+from grading.sandbox.protocol import ExitCode, Request, Settings
+
+_STDOUT, _STDERR, _CHANNEL = 1, 2, 3
+
+
+@dataclass(frozen=True, slots=True)
+class Confinement:
+    settings: Settings
+    libraries: list[str]
+    fork_server_pid: int
+
+    def enter(self, readable: list[str], limits: Limits) -> None:
+        limits.impose()
+        if sys.platform == "linux":
+            linux.drop_privileges()
+            linux.die_with_parent(self.fork_server_pid)
+        if self.settings.landlock_abi:
+            landlock.restrict([*self.libraries, *readable], self.settings.landlock_abi)
+        if self.settings.seccomp:
+            seccomp.restrict()
+
+
+def run(confinement: Confinement, limits: Limits, *, channel: int, output: int) -> NoReturn:
+    exit_code = ExitCode.RAISED
+    try:
+        _leave_fork_server(channel, output)
+        _answer(confinement, limits)
+        exit_code = ExitCode.RETURNED
+    except BaseException as error:  # noqa: BLE001 (a Rust panic is no Exception)
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+            exit_code = ExitCode.OUT_OF_MEMORY
+        traceback.print_exc()
+    finally:
+        # Whatever happened, never unwind into the fork server's loop.
+        os._exit(exit_code)
+
+
+def _leave_fork_server(channel: int, output: int) -> None:
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.dup2(output, _STDOUT)
+    os.dup2(output, _STDERR)
+    os.dup2(channel, _CHANNEL)
+    for descriptor in [int(entry.name) for entry in Path("/dev/fd").iterdir()]:
+        if descriptor > _CHANNEL:
+            with suppress(OSError):  # the listing's own descriptor is already closed
+                os.close(descriptor)
+
+
+def _answer(confinement: Confinement, limits: Limits) -> None:
+    with os.fdopen(_CHANNEL, "rb", closefd=False) as incoming:
+        request = Request.decode(incoming.read())
+    confinement.enter(request.readable, limits)
+    result = resolve_name(request.function)(**request.arguments)
+    with os.fdopen(_CHANNEL, "wb", closefd=False) as outgoing:
+        outgoing.write(json.dumps(result).encode())

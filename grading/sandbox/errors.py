@@ -1,0 +1,25 @@
+"""Why a sandboxed call gave no result."""
+
+
+class SandboxError(Exception):
+    """The message is safe to show to an uploader. `detail` may quote labels, and is for the operator."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+class TimeLimitExceeded(SandboxError):
+    pass
+
+
+class MemoryLimitExceeded(SandboxError):
+    pass
+
+
+class SandboxCrashed(SandboxError):
+    """The function raised, or its process was killed or gave no usable reply."""
+
+
+class SandboxUnavailable(SandboxError):
+    """The function was never called: a required protection is absent, or the fork server does not start."""

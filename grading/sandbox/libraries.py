@@ -1,0 +1,49 @@
+"""What every sandboxed process may read, so that it can import modules.
+
+Never all of `sys.path` or of a prefix: the server's state may sit in a checkout or beside an environment.
+"""
+
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from grading.resources import FIXTURES
+
+_SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
+_SYSTEM_FACTS = (
+    "/etc/ld.so.cache",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+    "/usr/share/zoneinfo",
+)
+
+
+def library_paths(imported: Iterable[str]) -> list[str]:
+    """Python's and the system's libraries, and the packages of these already imported modules."""
+    return [
+        *_SYSTEM_LIBRARIES,
+        *_SYSTEM_FACTS,
+        *_interpreter_libraries(),
+        *(path for module in imported for path in _package_of(module)),
+        str(FIXTURES),
+    ]
+
+
+def _interpreter_libraries() -> Iterator[str]:
+    yield sysconfig.get_path("stdlib")
+    yield sysconfig.get_config_var("DESTSHARED")
+    yield from site.getsitepackages()
+    if site.getusersitepackages() in sys.path:
+        yield site.getusersitepackages()
+    # Conda and standalone builds bring shared libraries of their own, in a folder such as /usr/local/lib.
+    shared = Path(sys.base_prefix, sys.platlibdir)
+    if str(shared) not in _SYSTEM_LIBRARIES:
+        yield from map(str, shared.glob("*.so*"))
+
+
+def _package_of(module: str) -> Iterable[str]:
+    top_level = sys.modules[module.partition(".")[0]]
+    return getattr(top_level, "__path__", ())

@@ -1,0 +1,47 @@
+"""What one call may consume."""
+
+import os
+import resource
+import sys
+from dataclasses import dataclass
+
+GIB = 2**30
+MAX_OPEN_FILES = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    seconds: float = 600
+    """Wall-clock time."""
+    memory_bytes: int = 4 * GIB
+    threads: int = 2
+    """The size of Polars' and OpenMP's pools."""
+
+    def __post_init__(self) -> None:
+        if min(self.seconds, self.memory_bytes, self.threads) <= 0:
+            raise ValueError(f"Every limit must be positive: {self}")
+
+    def impose(self) -> None:
+        """Bind the calling process for good. Time is kept from outside, by the fork server."""
+        _size_thread_pools(self.threads)
+        _lower(resource.RLIMIT_CORE, 0)
+        _lower(resource.RLIMIT_FSIZE, 0)
+        _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        # macOS counts reserved address space against this limit, and so refuses any useful value.
+        if sys.platform != "darwin":
+            _lower(resource.RLIMIT_DATA, self.memory_bytes)
+
+
+def _size_thread_pools(threads: int) -> None:
+    os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(threads)
+    # Recent versions of Polars read the environment on import, which was before the fork.
+    polars = sys.modules.get("polars")
+    if polars and hasattr(polars.Config, "reload_env_vars"):
+        polars.Config.reload_env_vars()
+
+
+def _lower(kind: int, value: int) -> None:
+    _, ceiling = resource.getrlimit(kind)
+    if ceiling != resource.RLIM_INFINITY:
+        value = min(value, ceiling)
+    resource.setrlimit(kind, (value, value))
