@@ -1,0 +1,162 @@
+"""Grades a submission file. A faulty file gives an `invalid` verdict; a fault of ours raises."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from grading.answers import PREPARED_FORMAT, Answers, InvalidLabels
+from grading.graders import Grader, grader_for
+from grading.graders.grader import Rows
+from grading.medals import SCORE_DECIMALS
+from grading.tables.csv_file import CsvFile
+from grading.tables.header import Layout
+from grading.tables.ids import IdRule, align
+from grading.tables.reader import cell_rule, read_table
+from grading.tables.reasons import InvalidTable
+from grading.tables.source import Source
+from grading.tables.table import Table
+from grading.verdicts import Outcome, Verdict
+
+__all__ = [
+    "PREPARED_FORMAT",
+    "InvalidLabels",
+    "check_against_sample",
+    "grade",
+    "grade_against",
+    "grade_files",
+    "max_submission_bytes",
+    "oversize_verdict",
+    "prepare_labels",
+]
+
+# A label of "0," may be answered by 25 characters, and extra columns are usually allowed.
+_BYTES_PER_ANSWER_BYTE = 20
+# Room for too many rows, so that the reasons can say which. Beyond it we stop reading, to bound memory.
+_SPARE_CELLS = 4_000_000
+_ROWS_PER_SECRET_ID = 50
+
+
+def prepare_labels(grader: Grader, answers: Path, destination: Path) -> int:
+    """Convert an answers file, once, to the file that `grade` reads. Returns the number of rows."""
+    prepared = Answers.read(grader, answers)
+    prepared.save(destination)
+    return prepared.frame.height
+
+
+def max_submission_bytes(grader: Grader, answers_size: int) -> int:
+    """The size limit, given the size of the original answers file."""
+    return grader.spare_bytes + _BYTES_PER_ANSWER_BYTE * answers_size
+
+
+def oversize_verdict(size: int, limit: int) -> Verdict:
+    reason = f"The file has {size:,} bytes, far more than this competition needs; the limit is {limit:,}."
+    return Verdict(Outcome.INVALID, errors=(reason,))
+
+
+def grade(grader: Grader, submission: Path, labels: Path) -> Verdict:
+    """Grade against a file from `prepare_labels`."""
+    return grade_against(grader, submission, Answers.load(labels))
+
+
+def grade_files(
+    competition: str, declaration: Mapping[str, Any] | None, submission: str, labels: str
+) -> dict[str, Any]:
+    """`grade` for the sandbox, whose requests and replies are JSON."""
+    return asdict(grade(grader_for(competition, declaration), Path(submission), Path(labels)))
+
+
+def grade_against(grader: Grader, submission: Path, answers: Answers) -> Verdict:
+    """Grade against answers in memory, which `Answers.read` takes straight from the original file."""
+    size, limit = submission.stat().st_size, max_submission_bytes(grader, answers.original_size)
+    if size > limit:
+        return oversize_verdict(size, limit)
+    score, reasons = _with_repairs(
+        lambda source: _score(grader, source, answers.frame), Source(submission, max_bytes=limit)
+    )
+    if reasons:
+        return Verdict(Outcome.INVALID, errors=reasons, score_if_repaired=score)
+    return Verdict(Outcome.SCORED, score=score)
+
+
+def check_against_sample(grader: Grader, submission: Path, sample: Path) -> tuple[str, ...]:
+    """The reasons against a file that can be found without labels, from the sample submission."""
+    try:
+        file = CsvFile(Source(sample))
+        ids = read_table(file, Layout(grader.ids)).frame
+    except InvalidTable as error:
+        raise InvalidLabels(f"The sample submission cannot be read. {error}") from None
+    layout, max_rows = grader.submission_layout(file.header), _max_rows(grader, ids.height, len(file.header))
+    if grader.id_rule is IdRule.OTHERS_IGNORED:
+        ids = ids.clear()  # Only the answers say which of the sample's ids are needed.
+
+    def check(source: Source) -> None:
+        _read_aligned(grader, source, layout, ids, max_rows)
+
+    return _with_repairs(check, Source(submission))[1]
+
+
+def _with_repairs(
+    attempt: Callable[[Source], float | None], source: Source
+) -> tuple[float | None, tuple[str, ...]]:
+    """Try again after each fault that has one clear repair. Returns the last result and every reason."""
+    reasons: tuple[str, ...] = ()
+    while True:
+        try:
+            return attempt(source), reasons
+        except InvalidTable as error:
+            reasons += error.reasons
+            if error.repair is None:
+                return None, reasons
+            source = Source(source.path, error.repair, source.max_bytes)
+
+
+def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
+    layout = grader.submission_layout(truth.columns)
+    max_rows = _max_rows(grader, truth.height, len(layout.columns))
+    predicted = _read_aligned(grader, source, layout, truth.select(tuple(grader.ids)), max_rows)
+    if grader.scored_rows is not None:
+        is_scored = truth.select(grader.scored_rows).to_series()
+        truth, predicted = truth.filter(is_scored), predicted.filter(is_scored)
+    if not grader.examines_unscored_rows:
+        for column in predicted.frame:
+            rule = cell_rule(column.name, layout.columns[column.name])
+            predicted.refuse(column.is_null(), f"{rule} wherever it is scored")
+    with np.errstate(all="ignore"):
+        score = float(grader.metric.score(Rows(truth, predicted)))
+    if not math.isfinite(score):
+        raise InvalidTable(
+            f"The score ({grader.metric_name}) is not a finite number: "
+            "these predictions make it overflow, or leave it undefined."
+        )
+    return round(score, SCORE_DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def _read_aligned(grader: Grader, source: Source, layout: Layout, ids: pl.DataFrame, max_rows: int) -> Table:
+    """A submission's targets in the order of `ids`. Faults of values and of ids are reported together."""
+    targets = tuple(name for name in layout.columns if name not in grader.ids)
+    unexamined = () if grader.examines_unscored_rows else targets
+    table = read_table(CsvFile(source), layout, max_rows=max_rows, unexamined=unexamined)
+    reasons: list[str] = []
+    for check in grader.checks:
+        try:
+            check(table.select(targets))
+        except InvalidTable as error:
+            reasons += error.reasons
+    try:
+        table = align(table, ids, grader.id_rule)
+    except InvalidTable as error:
+        raise InvalidTable(*error.reasons, *reasons) from None
+    if reasons:
+        raise InvalidTable(*reasons)
+    return table
+
+
+def _max_rows(grader: Grader, ids: int, columns: int) -> int:
+    rows_per_id = _ROWS_PER_SECRET_ID if grader.id_rule is IdRule.OTHERS_IGNORED else 1
+    # Rounded up, so that the limit does not tell how many secret ids there are.
+    return math.ceil((ids * rows_per_id + _SPARE_CELLS // columns) / 10_000) * 10_000

@@ -1,0 +1,23 @@
+"""Competitions that ask for a stretch of a text, judged by its words."""
+
+import polars as pl
+
+from grading.graders.common_metrics import on_series
+from grading.graders.grader import Grader, Metric
+from grading.metrics.words import word_jaccard
+from grading.tables.cells import TEXT, Text
+
+
+def _mean_jaccard(truth: pl.Series, predicted: pl.Series) -> float:
+    """A row with no words on either side leaves the score undefined. Citing it would reveal its label."""
+    return float(word_jaccard(truth, predicted).to_numpy().mean())
+
+
+GRADERS = {
+    "tweet-sentiment-extraction": Grader(
+        task="Pick out the words of a tweet that convey its sentiment.",
+        metric=Metric("Word Jaccard", on_series(_mean_jaccard)),
+        ids={"textID": TEXT},
+        targets={"selected_text": Text(missing="")},
+    ),
+}

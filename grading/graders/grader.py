@@ -1,0 +1,152 @@
+"""What declares a grader: its columns, its rules and its metric."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from grading.metrics.arrays import Array
+from grading.tables.cells import Cells
+from grading.tables.checks import Check
+from grading.tables.header import ExtraColumns, Layout
+from grading.tables.ids import IdRule
+from grading.tables.table import Table
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """The scored rows of the answers and of a submission, paired, in the answers' order."""
+
+    truth: pl.DataFrame
+    """The ids, and the answers' other columns as they were prepared."""
+    predicted: Table
+    """The target columns. Its `refuse` makes the file invalid, citing the right lines."""
+
+    @property
+    def targets(self) -> list[str]:
+        return self.predicted.frame.columns
+
+    def __len__(self) -> int:
+        return self.truth.height
+
+    def series(self, target: str) -> tuple[pl.Series, pl.Series]:
+        return self.truth[target], self.predicted[target]
+
+    def vectors(self, target: str) -> tuple[Array, Array]:
+        return self.truth[target].to_numpy(), self.predicted[target].to_numpy()
+
+    def matrices(self) -> tuple[Array, Array]:
+        """The truth and the predictions, each with a column for every target."""
+        return self.truth[self.targets].to_numpy(), self.predicted.frame.to_numpy()
+
+    def batches(self, size: int = 500_000) -> Iterator[Self]:
+        """For metrics whose working memory over all rows at once would be too large."""
+        for start in range(0, len(self), size):
+            predicted = Table(
+                self.predicted.frame.slice(start, size), self.predicted.lines.slice(start, size)
+            )
+            yield type(self)(self.truth.slice(start, size), predicted)
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    name: str
+    score: Callable[[Rows], float]
+    labels: Cells | None = None
+    """What the answers hold in the target columns, if that is not what a submission does."""
+    label_checks: Sequence[Check] = ()
+    """What the scored rows of the answers must pass for the metric to be defined."""
+
+
+@dataclass(frozen=True, slots=True)
+class EveryOtherColumn:
+    """Targets named by the answers' header: all of its columns but the ids."""
+
+    cells: Cells
+
+
+class ColumnOrder(Enum):
+    ANY = auto()
+    TARGETS_IN_ORDER = auto()
+    IDS_THEN_TARGETS = auto()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Grader:
+    task: str
+    metric: Metric
+    ids: Mapping[str, Cells]
+    targets: Mapping[str, Cells] | EveryOtherColumn
+    version: int = 1
+    """Raise it with any change that may alter a score, or what is kept of the answers."""
+    format_note: str = ""
+    """What `submission_format` should say beyond what follows from the columns."""
+
+    id_rule: IdRule = IdRule.ONCE_EACH
+    extra_columns: ExtraColumns = ExtraColumns.IGNORED
+    column_order: ColumnOrder = ColumnOrder.ANY
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Other names that a submission may use, each with the column that it stands for."""
+    checks: Sequence[Check] = ()
+    """Rules for a submission's target columns. They see every row, and never the answers."""
+    spare_bytes: int = 64 * 2**20
+    """Added to the size limit. Raise it where honest files can dwarf the answers, as masks and boxes can."""
+
+    answer_columns: Mapping[str, Cells] | None = None
+    """What to read from the answers besides the ids. By default, the targets."""
+    load_answers: Callable[[Path], pl.DataFrame] | None = None
+    """Replaces the CSV reader for answers in another format. Raises `InvalidTable` for a faulty file."""
+    prepare_answers: Callable[[Table], pl.DataFrame] | None = None
+    """Work done once, at import. It returns the ids, in a row for each row that a submission must have."""
+    scored_rows: pl.Expr | None = None
+    """Picks, from the prepared answers, the rows that count."""
+    examines_unscored_rows: bool = True
+    """If not, their cells may hold anything. Only safe where it is no secret which rows count."""
+
+    @property
+    def metric_name(self) -> str:
+        return self.metric.name
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """A submission's header, as far as it is known without the answers."""
+        return (*self.ids, *self.target_cells(header=()))
+
+    @property
+    def submission_format(self) -> str:
+        key = " and ".join(self.ids)
+        if isinstance(self.targets, EveryOtherColumn):
+            contents = f"{self.targets.cells.expected} in each other column of the sample submission"
+        else:
+            names: dict[str, list[str]] = {}
+            for name, cells in self.targets.items():
+                names.setdefault(cells.expected, []).append(name)
+            contents = ", and ".join(f"{expected} in {', '.join(group)}" for expected, group in names.items())
+        sentences = [f"A CSV file with the sample submission's rows, matched on {key}, and {contents}."]
+        if self.format_note:
+            sentences.append(self.format_note)
+        if self.extra_columns is ExtraColumns.REFUSED:
+            sentences.append("No other column is allowed.")
+        return " ".join(sentences)
+
+    def target_cells(self, header: Sequence[str]) -> Mapping[str, Cells]:
+        """The targets, given the columns of the answers or of the sample submission."""
+        if isinstance(self.targets, EveryOtherColumn):
+            return {name: self.targets.cells for name in header if name and name not in self.ids}
+        return self.targets
+
+    def submission_layout(self, header: Sequence[str]) -> Layout:
+        targets = self.target_cells(header)
+        ordered = {
+            ColumnOrder.ANY: (),
+            ColumnOrder.TARGETS_IN_ORDER: tuple(targets),
+            ColumnOrder.IDS_THEN_TARGETS: (*self.ids, *targets),
+        }[self.column_order]
+        return Layout({**self.ids, **targets}, self.extra_columns, ordered, self.aliases)
+
+    def answers_layout(self, header: Sequence[str]) -> Layout:
+        labels = {name: self.metric.labels or cells for name, cells in self.target_cells(header).items()}
+        return Layout({**self.ids, **(self.answer_columns or labels)})

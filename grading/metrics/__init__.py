@@ -1,0 +1,1 @@
+"""Metrics as pure functions of (truth, predicted). They know nothing of files, ids or competitions."""

@@ -1,0 +1,131 @@
+"""A CSV file as a header and batches of cells, in memory that does not grow with the file.
+
+Polars parses whatever follows RFC 4180. It refuses or misreads some things that the reference grader
+accepts, such as a quote in the middle of a cell, so from the first of those on we read record by record.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+
+import polars as pl
+
+from grading.tables.blocks import Block
+from grading.tables.reasons import EXAMPLES, InvalidTable, counted, on_lines
+from grading.tables.records import (
+    MAX_RECORD_BYTES,
+    Record,
+    endless_record,
+    read_records,
+    split_lines,
+    unclosed_quote,
+)
+from grading.tables.source import Source
+
+BLOCK_BYTES = 16 * 2**20
+_HEAD_BYTES = 2**18
+_MAX_COLUMNS = 10_000
+_CELLS_PER_BLOCK = 2_000_000
+_CELLS_PER_SLOW_BATCH = 200_000
+
+Batch = tuple[pl.Series, pl.DataFrame]
+"""Line numbers, and a column for each of the header's. An empty cell is "" in text and null in numbers."""
+
+
+class CsvFile:
+    def __init__(self, source: Source) -> None:
+        source.require_text()
+        self.source = source
+        self.dialect = source.dialect
+        self.head = next(source.chunks(_HEAD_BYTES)).splitlines(keepends=True)
+        """The first lines, of which the last may be cut short."""
+        title = self.dialect.title_lines
+        header = next(read_records(self.head[title:], self.dialect.separator, title + 1), None)
+        if header is None:
+            raise InvalidTable("The file is empty.")
+        if len(header.cells) > _MAX_COLUMNS:
+            raise InvalidTable(f"The header has more than {_MAX_COLUMNS:,} columns. Are line breaks missing?")
+        self.header = header.cells
+        self._header_lines = header.last_line
+        self._text_schema = {str(position): pl.String for position in range(len(self.header))}
+
+    def batches(self, dtypes: Mapping[int, type[pl.DataType]]) -> Iterator[Batch]:
+        """The rows under the header. A batch has `dtypes`, by position, if all its cells fit; else text."""
+        schema = self._text_schema | {str(position): dtype for position, dtype in dtypes.items()}
+        chunks = self._body()
+        rest, line = b"", self._header_lines + 1
+        for chunk in chunks:
+            data = rest + chunk
+            block = Block.scan(data, self.dialect.separator, line)
+            if block is None:
+                yield from self._read_slowly(chain([data], chunks), line)
+                return
+            for piece in block.split(_CELLS_PER_BLOCK // len(self.header)):
+                batch = self._parse(piece, schema) or self._parse(piece, self._text_schema)
+                if batch is None:
+                    yield from self._read_slowly(chain([data[piece.bounds[0] :]], chunks), piece.lines[0])
+                    return
+                yield batch
+            rest, line = block.rest, int(block.lines[-1])
+            if len(rest) > MAX_RECORD_BYTES:
+                raise endless_record(line)
+        if rest:
+            raise unclosed_quote(line)
+
+    def _body(self) -> Iterator[bytes]:
+        """What follows the header, ending in a line break."""
+        skip = sum(map(len, self.head[: self._header_lines]))
+        chunk = b""
+        for chunk in self.source.chunks(BLOCK_BYTES):
+            yield chunk[skip:]
+            skip = max(skip - len(chunk), 0)
+        if not chunk.endswith(b"\n"):
+            yield b"\n"
+
+    def _parse(self, block: Block, schema: Mapping[str, type[pl.DataType]]) -> Batch | None:
+        # With a header of our own in front, Polars cannot take the first cell for a compression signature.
+        header = f"{self.dialect.separator.join(schema)}\n".encode()
+        try:
+            cells = pl.read_csv(
+                header + block.text,
+                schema=schema,
+                separator=self.dialect.separator,
+                empty_string_is_null=False,
+            )
+        except pl.exceptions.ComputeError:
+            return None
+        if cells.height != len(block):
+            return None
+        lines = pl.Series(block.lines[:-1], dtype=pl.UInt32)
+        if (blank := block.blank_records()).any():
+            filled = pl.Series(~blank)
+            return lines.filter(filled), cells.filter(filled)
+        return lines, cells
+
+    def _read_slowly(self, chunks: Iterable[bytes], first_line: int) -> Iterator[Batch]:
+        width = len(self.header)
+        records = self._no_wider_than_header(
+            read_records(split_lines(chunks), self.dialect.separator, int(first_line))
+        )
+        while batch := list(islice(records, _CELLS_PER_SLOW_BATCH // width)):
+            rows = (record.cells + [""] * (width - len(record.cells)) for record in batch)
+            columns = dict(zip(self._text_schema, zip(*rows, strict=True), strict=True))
+            lines = pl.Series([record.first_line for record in batch], dtype=pl.UInt32)
+            yield lines, pl.DataFrame(columns, schema=self._text_schema)
+
+    def _no_wider_than_header(self, records: Iterator[Record]) -> Iterator[Record]:
+        width = len(self.header)
+        for record in records:
+            if len(record.cells) <= width:
+                yield record
+                continue
+            others = (other for other in records if len(other.cells) > width)
+            examples = [record, *islice(others, EXAMPLES - 1)]
+            rows = on_lines(
+                (example.first_line for example in examples),
+                len(examples) + sum(1 for _ in others),
+                (counted(len(example.cells), "cell") for example in examples),
+            )
+            raise InvalidTable(
+                f"The header has {counted(width, 'column')}, but there are more cells in {rows}. "
+                "Look for decimal commas, a comma at the end of the line, or text with commas and no quotes."
+            )

@@ -1,0 +1,128 @@
+"""The one place where a submission's ids are checked and its rows are paired with the answers'."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from grading.tables.reasons import EXAMPLES, InvalidTable, counted, first_few, quoted
+from grading.tables.table import Table, broken_rule
+
+ROWS_PER_JOIN = 1_000_000
+_UNPAIRED = np.iinfo(np.uint32).max
+
+
+class IdRule(Enum):
+    ONCE_EACH = auto()
+    """The answers' ids, once each, and no others."""
+    AS_OFTEN_AS_ANSWERS = auto()
+    """Ids may repeat. An id's nth row is paired with its nth row in the answers."""
+    OTHERS_IGNORED = auto()
+    """Further ids are expected, once each, because which ones are scored is secret."""
+
+
+def align(submission: Table, expected: pl.DataFrame, rule: IdRule) -> Table:
+    """The submission's other columns, with a row for each row of ids in `expected`, in that order."""
+    given = submission.select(tuple(expected.columns))
+    values = submission.select(
+        tuple(name for name in submission.frame.columns if name not in expected.columns)
+    )
+    if given.frame.equals(expected):
+        return values
+
+    sources, is_known = _pair(given.frame, expected, repeats=rule is IdRule.AS_OFTEN_AS_ANSWERS)
+    is_absent = sources == _UNPAIRED
+    if rule is IdRule.OTHERS_IGNORED:
+        reasons = [*repeated_ids(given), *_absent_secret_ids(expected, is_absent)]
+    elif len(given) == expected.height and not is_absent.any():
+        reasons = []
+    else:
+        reasons = [
+            *_wrong_length(len(given), expected.height),
+            *(repeated_ids(given) if rule is IdRule.ONCE_EACH else ()),
+            *_unknown_ids(given, ~is_known, rule),
+            *_absent_ids(expected, is_absent),
+        ]
+    if reasons:
+        raise InvalidTable(*reasons)
+    return values.gather(pl.Series(sources))
+
+
+def repeated_ids(ids: Table) -> Iterator[str]:
+    """A reason, if any row of `ids` repeats an earlier one."""
+    hashes = ids.frame.hash_rows()
+    ascending = np.sort(hashes.to_numpy())
+    shared = ascending[1:][ascending[1:] == ascending[:-1]]
+    if shared.size:
+        suspects = ids.filter(hashes.is_in(pl.Series(shared).implode()))
+        is_repeat = ~suspects.frame.to_struct().is_first_distinct()
+        if is_repeat.any():
+            rows = suspects.cite(is_repeat, _spelled(suspects.frame))
+            yield broken_rule(f"Each id in {_columns(ids.frame)} must appear only once", rows)
+
+
+def _pair(
+    given: pl.DataFrame, expected: pl.DataFrame, *, repeats: bool
+) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+    """For each expected row the given row that has its id, and for each given row whether it has a match."""
+    sources = np.full(expected.height, _UNPAIRED, np.uint32)
+    is_known = np.zeros(given.height, np.bool_)
+    # Joining 13 million rows at once takes gigabytes. Equal ids hash alike, so parts can be joined apart.
+    parts = min(1 + max(given.height, expected.height) // ROWS_PER_JOIN, 255)
+    for ours, theirs in zip(_parts(expected, parts, repeats), _parts(given, parts, repeats), strict=True):
+        pairs = ours.join(theirs, on=[name for name in ours.columns if name != "row"], suffix="_given")
+        given_rows = pairs["row_given"].to_numpy()
+        sources[pairs["row"].to_numpy()] = given_rows
+        is_known[given_rows] = True
+    return sources, is_known
+
+
+def _parts(ids: pl.DataFrame, parts: int, repeats: bool) -> Iterator[pl.DataFrame]:
+    keys = [f"key_{position}" for position in range(ids.width)]
+    ids = ids.rename(dict(zip(ids.columns, keys, strict=True)))
+    part_of_row = (ids.hash_rows() % parts).cast(pl.UInt8)
+    for part in range(parts):
+        is_member = part_of_row == part
+        members = ids.filter(is_member).with_columns(row=is_member.arg_true())
+        yield members.with_columns(occurrence=pl.int_range(pl.len()).over(keys)) if repeats else members
+
+
+def _wrong_length(given: int, expected: int) -> Iterator[str]:
+    if given != expected:
+        yield f"The file has {counted(given, 'row')}; expected {expected:,}."
+
+
+def _unknown_ids(given: Table, is_unknown: NDArray[np.bool_], rule: IdRule) -> Iterator[str]:
+    if is_unknown.any():
+        demand = f"Each id in {_columns(given.frame)} must be one of the sample submission's"
+        if rule is IdRule.AS_OFTEN_AS_ANSWERS:
+            demand += ", and appear no more often than there"
+        yield broken_rule(demand, given.cite(is_unknown, _spelled(given.frame)))
+
+
+def _absent_ids(expected: pl.DataFrame, is_absent: NDArray[np.bool_]) -> Iterator[str]:
+    if total := int(is_absent.sum()):
+        # Sorted, because the order of the answers' rows can follow their labels.
+        absent = expected.filter(pl.Series(is_absent)).bottom_k(EXAMPLES, by=expected.columns)
+        examples = first_few(map(quoted, _spelled(absent.sort(expected.columns))), total)
+        yield f"The file lacks {counted(total, 'id')} in {_columns(expected)}: {examples}."
+
+
+def _absent_secret_ids(expected: pl.DataFrame, is_absent: NDArray[np.bool_]) -> Iterator[str]:
+    if is_absent.any():
+        yield (
+            f"The file lacks ids in {_columns(expected)}. Which are scored is secret, "
+            "so give a row for every id of the sample submission."
+        )
+
+
+def _spelled(ids: pl.DataFrame) -> pl.Series:
+    if ids.width == 1:
+        return ids.to_series()
+    return ids.select(pl.concat_str(pl.all(), separator=",")).to_series()
+
+
+def _columns(ids: pl.DataFrame) -> str:
+    return f"column{'s' if ids.width > 1 else ''} {' and '.join(map(repr, ids.columns))}"
