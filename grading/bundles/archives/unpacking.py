@@ -1,0 +1,81 @@
+"""Streaming an archive's files to a scratch folder."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from grading.bundles.archives.compression import TarStream
+from grading.bundles.archives.members import CHUNK_BYTES, Kind, Member
+from grading.bundles.archives.sniffing import SNIFF_BYTES, ArchiveFormat, sniff_archive
+from grading.bundles.archives.tars import tar_members
+from grading.bundles.archives.zips import zip_members
+from grading.bundles.errors import BundleRefused
+from grading.bundles.limits import Limits
+from grading.bundles.paths import is_junk, normalise
+from grading.bundles.tree import BundleFile, Tree, TreeBuilder
+
+
+def unpack(archive: BinaryIO, scratch: Path, limits: Limits) -> Tree:
+    """Write each regular file under `scratch`, which the caller removes afterwards.
+
+    Files are named by number, so no name in the archive ever reaches the file system. Raises BundleRefused
+    for the archive's faults. An OSError is a fault of our own disks, and passes through.
+    """
+    store = Path(tempfile.mkdtemp(prefix="files-", dir=scratch))
+    builder = TreeBuilder(limits)
+    unpacked_bytes = 0
+    for count, entry in enumerate(_members(archive, limits), start=1):
+        member = _as_copy(entry, builder) if entry.kind is Kind.HARD_LINK else entry
+        unpacked_bytes += member.size
+        limits.check_entries(count)
+        limits.check_unpacked_bytes(unpacked_bytes)
+        path = normalise(member.name)
+        if is_junk(path):
+            continue
+        if member.kind is Kind.FILE:
+            location = store / str(count)
+            builder.add_file(BundleFile(path, member.size, location, _write(member.chunks, location)))
+        elif member.kind is Kind.FOLDER:
+            builder.add_folder(path)
+        else:
+            builder.skip(path)
+    return builder.build()
+
+
+def _members(archive: BinaryIO, limits: Limits) -> Iterator[Member]:
+    archive.seek(0)
+    archive_format = sniff_archive(archive.read(SNIFF_BYTES))
+    archive.seek(0)
+    if archive_format is ArchiveFormat.ZIP:
+        return zip_members(archive, limits)
+    return tar_members(TarStream(archive, archive_format), limits)
+
+
+def _as_copy(link: Member, builder: TreeBuilder) -> Member:
+    """tar stores a file with two names once, so a hard link to an earlier entry is an ordinary file.
+
+    The target is looked up among this archive's files, never on disk. Any other hard link stays a link.
+    """
+    try:
+        original = builder.files[normalise(link.link_target)]
+    except (KeyError, BundleRefused):
+        return link
+    return replace(link, kind=Kind.FILE, size=original.size, chunks=_read(original.location))
+
+
+def _read(location: Path) -> Iterator[bytes]:
+    with location.open("rb") as content:
+        yield from iter(partial(content.read, CHUNK_BYTES), b"")
+
+
+def _write(chunks: Iterable[bytes], location: Path) -> str:
+    digest = hashlib.sha256()
+    with location.open("xb") as output:
+        for chunk in chunks:
+            digest.update(chunk)
+            output.write(chunk)
+    return digest.hexdigest()

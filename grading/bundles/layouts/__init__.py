@@ -1,0 +1,1 @@
+"""One reader for each layout. Each returns `Contents`, without attempts if the layout is absent."""
