@@ -1,0 +1,202 @@
+"""Medal rates, their uncertainty, and ranks. Rates are in percent, and what is undefined is None.
+
+NumPy and SciPy are imported where they are needed, because every page and command imports this module.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, sqrt
+from statistics import NormalDist, fmean, mean, stdev
+
+MedalMatrix = Sequence[Sequence[bool]]
+"""Who medalled: a row for each competition of the split, attempted or not, and a column for each seed."""
+
+Interval = tuple[float, float]
+
+MIN_RANKED_SEEDS = 3
+MIN_RANKED_COVERAGE = Fraction(9, 10)
+SIGNIFICANCE = 0.05
+
+_Z_95 = 1.96
+_TIE_TOLERANCE = 1e-9
+_NORMAL = NormalDist()
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """All but the mean are None for a single seed."""
+
+    mean: float
+    sem: float | None
+    """MLE-bench's official error: the standard error of the per-seed rates."""
+    variance: float | None
+    """Of the mean over reruns, in percent squared, taking attempts as independent."""
+    ci95: Interval | None
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A 95% interval for a difference, and the two-sided p-value of there being none."""
+
+    ci95: Interval
+    p_value: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value <= SIGNIFICANCE
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    difference: float
+    """The first run's medal rate less the second's, in percentage points."""
+    these_competitions: Evidence | None
+    """A z-test on the sum of the runs' variances. None when either has a single seed."""
+    similar_competitions: Evidence | None
+    """A t-test, paired by competition. None when the difference is the same on every competition."""
+    wins: int
+    ties: int
+    losses: int
+
+
+def medal_rate(matrix: MedalMatrix) -> Rate:
+    competitions, seeds = _shape(matrix)
+    rate = 100 * sum(map(sum, matrix)) / (competitions * seeds)
+    if seeds == 1:
+        return Rate(rate, sem=None, variance=None, ci95=None)
+
+    seed_rates = [100 * sum(column) / competitions for column in zip(*matrix, strict=True)]
+    shares = [sum(row) / seeds for row in matrix]
+    spread = sum(share * (1 - share) for share in shares) / ((seeds - 1) * competitions**2)
+    floor = (
+        1 / (seeds * competitions) ** 2
+    )  # seeds that happen to agree must not give an interval of no width
+    variance = 100**2 * (spread + floor)
+    return Rate(
+        rate,
+        sem=stdev(seed_rates) / sqrt(seeds),
+        variance=variance,
+        ci95=_interval(rate, _Z_95 * sqrt(variance), lowest=0.0),
+    )
+
+
+def pass_at_k(matrix: MedalMatrix, k: int) -> float | None:
+    """The unbiased estimate of the share of competitions with a medal in at least one of k seeds."""
+    _, seeds = _shape(matrix)
+    if seeds < k:
+        return None
+    return 100 * fmean(1 - comb(seeds - sum(row), k) / comb(seeds, k) for row in matrix)
+
+
+def is_ranked(seeds: int, attempted: int, competitions: int) -> bool:
+    """Whether a run with attempts on `attempted` of a split's `competitions` gets a rank there."""
+    return seeds >= MIN_RANKED_SEEDS and attempted > 0 and attempted >= MIN_RANKED_COVERAGE * competitions
+
+
+def competition_ranks(means: Sequence[float]) -> list[int]:
+    """Standard competition ("1224") ranks, the highest mean first, in the order given."""
+    ascending = sorted(means)
+    return [1 + len(means) - bisect_right(ascending, each + _TIE_TOLERANCE) for each in means]
+
+
+def rank_ranges(rates: Sequence[Rate]) -> list[tuple[int, int]]:
+    """Each run's best and worst plausible rank, from z-tests with Holm's correction over its comparisons.
+
+    A run with no variance cannot be told apart from any other.
+    """
+    ranges = [(1, len(rates))] * len(rates)
+    testable = [index for index, rate in enumerate(rates) if rate.variance is not None]
+    if len(testable) > 1:
+        better, worse = _count_significant([rates[index] for index in testable])
+        for index, above, below in zip(testable, better, worse, strict=True):
+            ranges[index] = (1 + above, len(rates) - below)
+    return ranges
+
+
+def compare(a: MedalMatrix, b: MedalMatrix) -> Comparison:
+    """Compare two runs whose rows are the same competitions in the same order. Their seeds may differ."""
+    variances = medal_rate(a).variance, medal_rate(b).variance
+    # Fractions, so that 1 of 3 ties with 2 of 6, and equal differences have a spread of exactly zero.
+    differences = [
+        100 * (Fraction(sum(row_a), len(row_a)) - Fraction(sum(row_b), len(row_b)))
+        for row_a, row_b in zip(a, b, strict=True)
+    ]
+    difference = float(mean(differences))
+    return Comparison(
+        difference,
+        these_competitions=_z_test(difference, *variances),
+        similar_competitions=_paired_t_test(differences),
+        wins=sum(each > 0 for each in differences),
+        ties=sum(each == 0 for each in differences),
+        losses=sum(each < 0 for each in differences),
+    )
+
+
+def human_percentile(score: float, score_at_percentile: Sequence[float], lower_is_better: bool) -> float:
+    """The percentage of human teams that a score beats or equals, interpolated linearly.
+
+    `score_at_percentile` runs from the best human score to the worst, in equal steps of rank.
+    """
+    sign = 1 if lower_is_better else -1
+    loss, human_losses = sign * score, [sign * each for each in score_at_percentile]
+    ahead = bisect_left(human_losses, loss)
+    if ahead == 0:
+        return 100.0
+    if ahead == len(human_losses):
+        return 0.0
+    better, worse = human_losses[ahead - 1], human_losses[ahead]
+    steps = len(human_losses) - 1
+    return 100 * (steps - ahead + (worse - loss) / (worse - better)) / steps
+
+
+def _shape(matrix: MedalMatrix) -> tuple[int, int]:
+    widths = {len(row) for row in matrix}
+    if len(widths) != 1 or 0 in widths:
+        raise ValueError("A medal matrix needs at least one competition, each with the same number of seeds.")
+    return len(matrix), widths.pop()
+
+
+def _interval(centre: float, margin: float, *, lowest: float) -> Interval:
+    return max(centre - margin, lowest), min(centre + margin, 100.0)
+
+
+def _z_test(difference: float, variance_a: float | None, variance_b: float | None) -> Evidence | None:
+    if variance_a is None or variance_b is None:
+        return None
+    error = sqrt(variance_a + variance_b)
+    return Evidence(
+        ci95=_interval(difference, _Z_95 * error, lowest=-100.0),
+        p_value=2 * _NORMAL.cdf(-abs(difference) / error),
+    )
+
+
+def _paired_t_test(differences: Sequence[Fraction]) -> Evidence | None:
+    from scipy.special import stdtr, stdtrit
+
+    if len(set(differences)) == 1:
+        return None
+    difference = float(mean(differences))
+    error = stdev(map(float, differences)) / sqrt(len(differences))
+    freedom = len(differences) - 1
+    return Evidence(
+        ci95=_interval(difference, float(stdtrit(freedom, 1 - SIGNIFICANCE / 2)) * error, lowest=-100.0),
+        p_value=2 * float(stdtr(freedom, -abs(difference) / error)),
+    )
+
+
+def _count_significant(rates: Sequence[Rate]) -> tuple[list[int], list[int]]:
+    """For each run, how many others are significantly better, and how many significantly worse."""
+    import numpy as np
+
+    means = np.array([rate.mean for rate in rates])
+    variances = np.array([rate.variance for rate in rates])
+    z = (means - means[:, None]) / np.sqrt(variances + variances[:, None])
+
+    # Holm's steps, on z rather than p. The slice drops a zero: the run against itself.
+    strongest_first = np.sort(np.abs(z), axis=1)[:, :0:-1]
+    critical = [-_NORMAL.inv_cdf(SIGNIFICANCE / (2 * left)) for left in range(len(rates) - 1, 0, -1)]
+    significant = np.logical_and.accumulate(strongest_first >= critical, axis=1)
+    weakest = np.min(strongest_first, axis=1, where=significant, initial=np.inf, keepdims=True)
+    return (z >= weakest).sum(axis=1).tolist(), (z <= -weakest).sum(axis=1).tolist()
