@@ -137,7 +137,7 @@ def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
 
 
 def _read_aligned(grader: Grader, source: Source, layout: Layout, ids: pl.DataFrame, max_rows: int) -> Table:
-    """A submission's targets in the order of `ids`. Faults of values and of ids are reported together."""
+    """A submission's targets in the order of `ids`. Failed checks and wrong ids are reported together."""
     targets = tuple(name for name in layout.columns if name not in grader.ids)
     unexamined = () if grader.examines_unscored_rows else targets
     table = read_table(CsvFile(source), layout, max_rows=max_rows, unexamined=unexamined)

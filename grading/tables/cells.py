@@ -111,7 +111,10 @@ class Number(_Numeric):
         values = self._within_bounds(_replace_where(~numbers.is_finite(), numbers, None))
         if self.missing is None:
             return values
-        is_absent = cells.is_in(MISSING_MARKERS) if cells.dtype == pl.String else cells.is_null()
+        if cells.dtype == pl.String:
+            is_absent = cells.str.strip_chars(_SPACES).is_in(MISSING_MARKERS)
+        else:
+            is_absent = cells.is_null()
         return _replace_where(is_absent | numbers.is_nan(), values, self.missing)
 
 

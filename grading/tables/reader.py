@@ -125,6 +125,8 @@ def _filled_rows(file: CsvFile, columns: Mapping[int, _Column]) -> Iterator[Batc
     for lines, cells in file.batches(
         {position: column.kind.parsed_as for position, column in columns.items()}
     ):
+        if cells.is_empty():
+            continue
         is_empty = _empty_rows(cells)
         if is_empty is None:
             yield lines, cells
@@ -140,12 +142,12 @@ def _filled_rows(file: CsvFile, columns: Mapping[int, _Column]) -> Iterator[Batc
 
 
 def _empty_rows(cells: pl.DataFrame) -> pl.Series | None:
-    """None as soon as it is clear that some rows exist and none is empty."""
+    """A mask, or None if every row has something in it, which the first column usually shows."""
     is_empty = None
     for column in cells:
         is_blank = column == "" if column.dtype == pl.String else column.is_null()
         is_empty = is_blank if is_empty is None else is_empty & is_blank
-        if len(is_empty) and not is_empty.any():
+        if not is_empty.any():
             return None
     return is_empty
 

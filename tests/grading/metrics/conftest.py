@@ -1,0 +1,16 @@
+import array_api_strict
+import numpy as np
+import pytest
+
+
+@pytest.fixture(params=range(10), ids="seed {}".format)
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+@pytest.fixture(params=["numpy", "strict"])
+def to_array(request):
+    """The strict arrays allow only what the standard does, and sit on a device that NumPy cannot read."""
+    if request.param == "numpy":
+        return np.asarray
+    return lambda values: array_api_strict.asarray(values, device=array_api_strict.Device("device1"))

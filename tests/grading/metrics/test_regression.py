@@ -1,0 +1,15 @@
+import pytest
+from sklearn import metrics
+
+from grading.metrics import regression
+
+
+@pytest.mark.parametrize(
+    "name", ["mean_absolute_error", "root_mean_squared_error", "root_mean_squared_log_error"]
+)
+def test_errors_agree_with_scikit_learn(name, rng, to_array):
+    truth, predicted = rng.lognormal(sigma=3, size=(2, rng.integers(1, 500)))
+
+    error = getattr(regression, name)(to_array(truth), to_array(predicted))
+
+    assert error == pytest.approx(getattr(metrics, name)(truth, predicted), rel=1e-12)
