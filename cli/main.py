@@ -1,0 +1,19 @@
+"""The `medalboard` command. Heavy imports wait inside each command, so that `--help` is instant."""
+
+import typer
+
+from cli import hosting, labels
+
+app = typer.Typer(
+    help="Medalboard: a self-hosted leaderboard for MLE-bench.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+app.command()(hosting.serve)
+app.command()(hosting.worker)
+app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
+)(hosting.manage)
+app.command()(labels.pack_labels)

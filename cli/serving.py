@@ -1,0 +1,88 @@
+"""`medalboard serve`: the site and a worker as child processes, and the sweep in this one."""
+
+import ipaddress
+import os
+import signal
+import socket
+import threading
+
+import typer
+from django.conf import settings
+
+from cli.output import fail, note
+from cli.supervisor import Child, KeepsFailing, stop_all
+
+
+def serve_forever(host: str, port: int, *, demo: bool) -> int:
+    from server.operations.schema import migrate
+
+    listener = _listen(host, port)
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until the children run, just unwind.
+    children = [_web(listener, host), Child("worker", ["-m", "cli", "worker"], os.environ)]
+    try:
+        migrate()
+        welcome = _install_demo() if demo else []
+        for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop_signal, lambda *_arguments: stopping.set())
+        typer.echo("\n".join([f"Medalboard is at {_address(listener)}", *welcome]))
+        note(f"Its state is in {settings.HOME}. Press Ctrl+C to stop.")
+        _supervise(children, stopping)
+    except KeepsFailing as error:
+        fail(str(error))
+    except KeyboardInterrupt:
+        pass
+    finally:
+        stop_all(children)
+    return 0
+
+
+def _supervise(children: list[Child], stopping: threading.Event) -> None:
+    from server.jobs.sweep import Sweeper
+
+    sweeper = Sweeper()
+    while not stopping.is_set():
+        for child in children:
+            child.keep_running()
+        sweeper.tick()
+        stopping.wait(0.5)
+
+
+def _install_demo() -> list[str]:
+    from server.operations.demo import install_demo
+
+    demo = install_demo(progress=note)
+    password = (
+        f"with the password {demo.password}" if demo.password else "with the password from the first start"
+    )
+    return [f"Sign in as {demo.username} {password}", f"Example bundle to upload: {demo.example_bundle}"]
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here and at once, so that a port in use is reported before any slow work."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        fail(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another address with --host or --port."
+        )
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "localhost"
+    return settings.SITE_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+
+
+def _web(listener: socket.socket, host: str) -> Child:
+    environment = dict(os.environ)
+    if not settings.SITE_URL:  # With no public name given, answer to the address that was.
+        is_everywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
+        environment.setdefault("MEDALBOARD_ALLOWED_HOSTS", "*" if is_everywhere else host)
+    arguments = [
+        *("-m", "gunicorn", "server.wsgi", "--config", "python:server.gunicorn"),
+        *("--bind", f"fd://{listener.fileno()}"),
+    ]
+    return Child("web server", arguments, environment, [listener.fileno()])

@@ -1,0 +1,37 @@
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from server.accounts.models import ApiToken, Team, User
+from server.errors import Refusal
+
+
+@transaction.atomic
+def ensure_user(username: str, *, staff: bool = False) -> User:
+    """Find or create a user. A new one has no password; an existing one never loses staff status."""
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        user = User(username=username)
+        user.set_unusable_password()
+    user.is_staff |= staff
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise Refusal(*error.messages) from error
+    user.save()
+    return user
+
+
+@transaction.atomic
+def personal_team(user: User) -> Team:
+    team, created = Team.objects.get_or_create(personal_to=user, defaults={"name": user.username})
+    if created:
+        team.members.add(user)
+    return team
+
+
+def issue_token(user: User, *, name: str, lifetime: timedelta | None = None) -> str:
+    """Return the token itself, which cannot be recovered later."""
+    _record, token = ApiToken.objects.create(user, expiry=lifetime, name=name)
+    return str(token)

@@ -1,0 +1,50 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from server.runs.models import Attempt, Medal, Outcome, Track, Trust
+
+_HIDDEN = {"score": None, "medal": None, "above_median": None, "score_if_repaired": None}
+
+
+class AttemptSerializer(serializers.ModelSerializer[Attempt]):
+    """With `hide_scores` in its context, it tells only whether a file was valid."""
+
+    outcome = serializers.ChoiceField(
+        Outcome.choices, source="grade.outcome", allow_null=True, help_text="Null until it is graded."
+    )
+    score = serializers.FloatField(source="grade.score", allow_null=True)
+    medal = serializers.ChoiceField(Medal.choices, allow_null=True, help_text="Null for a voided attempt.")
+    above_median = serializers.BooleanField(allow_null=True, help_text="Null while scores are hidden.")
+    errors = serializers.ListField(  # type: ignore[assignment]
+        child=serializers.CharField(), source="grade.errors", default=list
+    )
+    score_if_repaired = serializers.FloatField(source="grade.score_if_repaired", allow_null=True)
+    voided = serializers.BooleanField()
+    label_version = serializers.IntegerField(source="grade.labels.number", allow_null=True)
+    labels_match_official = serializers.BooleanField(source="grade.labels.matches_official", allow_null=True)
+    threshold_version = serializers.IntegerField(source="grade.thresholds.number", allow_null=True)
+    grader_version = serializers.CharField(source="grade.grader_version", allow_null=True)
+
+    class Meta:
+        model = Attempt
+        fields = [
+            *("id", "competition", "seed", "outcome", "score", "medal", "above_median", "errors"),
+            *("score_if_repaired", "superseded", "voided", "void_reason"),
+            *("label_version", "labels_match_official", "threshold_version", "grader_version"),
+        ]
+        read_only_fields = fields
+
+    def to_representation(self, instance: Attempt) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        return shown | _HIDDEN if self.context.get("hide_scores") else shown
+
+
+class ResultSerializer(AttemptSerializer):
+    agent = serializers.CharField(source="run.agent")
+    trust = serializers.ChoiceField(Trust.choices, source="run.trust")
+    track = serializers.ChoiceField(Track.choices, source="run.track")
+
+    class Meta(AttemptSerializer.Meta):
+        fields = ["run", "agent", "trust", "track", *AttemptSerializer.Meta.fields]
+        read_only_fields = fields

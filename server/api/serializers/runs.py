@@ -1,0 +1,111 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from server.api.common import ManifestTextField, ReasonSerializer, Shape
+from server.api.serializers.figures import FiguresSerializer
+from server.boards.figures import Scoresheet
+from server.runs import queries
+from server.runs.models import Event, Review, Run, Track, Trust
+from server.runs.permissions import sees_scores
+
+
+class UploadSerializer(Shape):
+    bundle = serializers.FileField(help_text="A .zip, .tar, .tar.gz or .tar.zst.")
+    manifest = ManifestTextField(
+        required=False, help_text="JSON text. Its fields win over the bundle's run.yaml."
+    )
+
+
+class ProgressSerializer(Shape):
+    total = serializers.IntegerField(help_text="Attempts. 0 until the bundle is unpacked.")
+    done = serializers.IntegerField(help_text="Attempts that have an outcome.")
+    outcomes = serializers.DictField(child=serializers.IntegerField())
+
+
+class EventSerializer(serializers.ModelSerializer[Event]):
+    actor = serializers.CharField(source="actor.username", allow_null=True, help_text="Null for the server.")
+
+    class Meta:
+        model = Event
+        fields = ["created_at", "kind", "state", "actor", "reason"]
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    """Takes `progress` from its context, so that a list reads it in one query."""
+
+    url = serializers.HyperlinkedIdentityField("run", lookup_url_kwarg="run_id", help_text="The run's page.")
+    agent = serializers.CharField(source="manifest.agent", allow_null=True)
+    team = serializers.CharField(source="team.name")
+    trust = serializers.SerializerMethodField(help_text="Null until the run has earned one.")
+    track = serializers.ChoiceField(Track.choices)
+    over_standard_budget = serializers.BooleanField(source="manifest.over_standard_budget")
+    progress = serializers.SerializerMethodField()
+    error = serializers.SerializerMethodField(help_text="Why the bundle was refused.")
+    manifest = serializers.DictField(source="revision.data")
+    manifest_revision = serializers.IntegerField(source="revision.number")
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "url", "agent", "team", "benchmark", "state", "trust", "track", "over_standard_budget"),
+            *("progress", "error", "seeds", "reruns", "manifest", "manifest_revision"),
+            *("created_at", "published_at"),
+        ]
+        read_only_fields = fields
+
+    @extend_schema_field(serializers.ChoiceField(Trust.choices, allow_null=True))
+    def get_trust(self, run: Run) -> str | None:
+        return run.trust or None
+
+    @extend_schema_field(ProgressSerializer)
+    def get_progress(self, run: Run) -> Any:
+        known = self.context.get("progress") or queries.progress_of([run])
+        return ProgressSerializer(known[run]).data
+
+    def get_error(self, run: Run) -> str | None:
+        return run.error or None
+
+
+class RunDetailSerializer(RunSerializer):
+    warnings = serializers.ListField(child=serializers.CharField())
+    waiting_for = serializers.SerializerMethodField()
+    splits = serializers.SerializerMethodField(help_text="Empty while scores are hidden.")
+    history = serializers.SerializerMethodField()
+
+    class Meta(RunSerializer.Meta):
+        fields = [
+            *RunSerializer.Meta.fields,
+            *("bundle_name", "bundle_size", "bundle_sha256", "seed_inference", "warnings"),
+            *("waiting_for", "splits", "history"),
+        ]
+        read_only_fields = fields
+
+    def get_waiting_for(self, run: Run) -> list[str]:
+        return queries.waiting_for(run)
+
+    @extend_schema_field(FiguresSerializer(many=True))
+    def get_splits(self, run: Run) -> Any:
+        shown = Scoresheet(run).by_split() if sees_scores(self.context["request"].user, run) else []
+        return FiguresSerializer(shown, many=True).data
+
+    @extend_schema_field(EventSerializer(many=True))
+    def get_history(self, run: Run) -> Any:
+        return EventSerializer(run.events.select_related("actor"), many=True).data
+
+
+class DecisionSerializer(ReasonSerializer):
+    decision = serializers.ChoiceField(Review.Decision.choices)
+    manifest_revision = serializers.IntegerField(
+        required=False, help_text="The revision that you read. Approval is refused if there is a newer one."
+    )
+
+
+class ReviewSerializer(serializers.ModelSerializer[Review]):
+    reviewer = serializers.CharField(source="reviewer.username")
+    manifest_revision = serializers.IntegerField(source="revision.number")
+
+    class Meta:
+        model = Review
+        fields = ["id", "run", "decision", "reason", "reviewer", "own_run", "manifest_revision", "created_at"]

@@ -1,0 +1,1 @@
+"""Routes. Each reads its input, calls one service or query, and shapes the answer."""

@@ -1,0 +1,120 @@
+from pathlib import Path
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, status
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from grading.manifest import Manifest
+from server.api.common import ReasonSerializer, errors, read_manifest, signed_in, validated
+from server.api.serializers.runs import (
+    DecisionSerializer,
+    ReviewSerializer,
+    RunDetailSerializer,
+    RunSerializer,
+    UploadSerializer,
+)
+from server.runs import queries
+from server.runs.models import Review, Run
+from server.runs.permissions import require_staff, visible_runs
+from server.runs.services.manifests import edit_manifest
+from server.runs.services.reviews import review_run, withdraw_run
+from server.runs.services.uploads import receive_bundle
+
+
+class RunRoute(generics.GenericAPIView[Any]):
+    """A route about one run. A run that the caller may not see does not exist."""
+
+    def get_run(self) -> Run:
+        return generics.get_object_or_404(visible_runs(self.request.user), id=self.kwargs["id"])
+
+    def show_run(self, run: Run, status: int = status.HTTP_200_OK) -> Response:
+        return Response(RunDetailSerializer(run, context=self.get_serializer_context()).data, status=status)
+
+
+class Runs(RunRoute):
+    accepts_upload = True
+    parser_classes = [MultiPartParser]
+    queryset = Run.objects.none()
+    filterset_fields = ["state", "benchmark"]
+
+    @extend_schema(
+        operation_id="runs_list", responses={200: RunSerializer(many=True), **errors(400, 401, 404)}
+    )
+    def get(self, request: Request) -> Response:
+        """Published runs and your own, newest first. Staff see all."""
+        runs = list(self.paginate_queryset(self.filter_queryset(visible_runs(request.user))) or ())
+        context = {**self.get_serializer_context(), "progress": queries.progress_of(runs)}
+        return self.get_paginated_response(RunSerializer(runs, many=True, context=context).data)
+
+    @extend_schema(request=UploadSerializer, responses={202: RunDetailSerializer, **errors(400, 401, 413)})
+    def post(self, request: Request) -> Response:
+        """Upload a bundle. It is unpacked and graded in the background."""
+        upload = validated(UploadSerializer, request.data)
+        run = receive_bundle(
+            Path(upload["bundle"].temporary_file_path()),
+            name=upload["bundle"].name,
+            manifest=upload.get("manifest", Manifest()),
+            user=signed_in(request),
+        )
+        return self.show_run(run, status.HTTP_202_ACCEPTED)
+
+
+class RunDetail(RunRoute):
+    @extend_schema(responses={200: RunDetailSerializer, **errors(401, 404)})
+    def get(self, request: Request, **_route: Any) -> Response:
+        return self.show_run(self.get_run())
+
+
+class RunManifest(RunRoute):
+    parser_classes = [JSONParser]
+
+    @extend_schema(
+        request=OpenApiTypes.OBJECT, responses={200: RunDetailSerializer, **errors(400, 401, 403, 404, 409)}
+    )
+    def patch(self, request: Request, **_route: Any) -> Response:
+        """The team changes some fields of the manifest, which it may do until publication."""
+        run = self.get_run()
+        return self.show_run(
+            edit_manifest(run, read_manifest(request.data), user=signed_in(request), merge=True)
+        )
+
+
+class RunWithdrawal(RunRoute):
+    @extend_schema(
+        request=ReasonSerializer, responses={200: RunDetailSerializer, **errors(400, 401, 403, 404, 409)}
+    )
+    def post(self, request: Request, **_route: Any) -> Response:
+        """The team withdraws its run. One that was published stays on record."""
+        run = self.get_run()
+        return self.show_run(
+            withdraw_run(run, user=signed_in(request), **validated(ReasonSerializer, request.data))
+        )
+
+
+class RunReviews(RunRoute, generics.ListAPIView[Review]):
+    serializer_class = ReviewSerializer
+    queryset = Review.objects.none()
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return self.get_run().reviews.select_related("reviewer", "revision")
+
+    @extend_schema(
+        request=DecisionSerializer, responses={201: ReviewSerializer, **errors(400, 401, 403, 404, 409)}
+    )
+    def post(self, request: Request, **_route: Any) -> Response:
+        """Staff approve the run, which publishes it, or reject it. A 409 lists why it cannot be approved yet."""
+        require_staff(signed_in(request))
+        run, decision = self.get_run(), validated(DecisionSerializer, request.data)
+        review = review_run(
+            run,
+            reviewer=signed_in(request),
+            decision=decision["decision"],
+            reason=decision["reason"],
+            seen_revision=decision.get("manifest_revision"),
+        )
+        return Response(ReviewSerializer(review).data, status=status.HTTP_201_CREATED)

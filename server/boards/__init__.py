@@ -1,0 +1,1 @@
+"""Standings, and the leaderboards drawn from them."""

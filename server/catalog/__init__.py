@@ -1,0 +1,1 @@
+"""Benchmarks, competitions, and the versions of their thresholds and labels."""

@@ -1,0 +1,30 @@
+"""Scores one stored submission file, in the sandbox."""
+
+from pydantic import TypeAdapter
+
+from grading.engine import max_submission_bytes, oversize_verdict
+from grading.verdicts import Verdict
+from server import files
+from server.catalog.labels import prepared_labels
+from server.catalog.models import Competition, LabelVersion
+from server.jobs.sandbox import run_sandboxed
+
+_VERDICT = TypeAdapter(Verdict)
+
+
+def judge(competition: Competition, labels: LabelVersion, sha256: str, size: int) -> Verdict:
+    limit = max_submission_bytes(competition.grader, labels.size)
+    if size > limit:
+        return oversize_verdict(size, limit)
+    with files.bundle_files.local_path(sha256) as submission, prepared_labels(competition, labels) as truth:
+        reply = run_sandboxed(
+            "grading.engine:grade_files",
+            {
+                "competition": competition.id,
+                "declaration": competition.declaration,
+                "submission": str(submission),
+                "labels": str(truth),
+            },
+            readable=[submission, truth],
+        )
+    return _VERDICT.validate_python(reply)

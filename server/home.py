@@ -1,0 +1,31 @@
+"""The folder that holds an installation's state."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def open_home() -> Path:
+    """`MEDALBOARD_HOME`, created if need be. It holds labels, so only its owner may enter it."""
+    home = Path(os.environ.get("MEDALBOARD_HOME") or user_data_path("medalboard")).expanduser().resolve()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in ("broker", "scratch"):
+        (home / folder).mkdir(mode=0o700, exist_ok=True)
+    return home
+
+
+def read_or_create_secret(path: Path, generate: Callable[[], str] = lambda: secrets.token_urlsafe(50)) -> str:
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(generate())
+            draft.flush()
+            os.fsync(draft.fileno())
+            try:
+                path.hardlink_to(draft.name)
+            except FileExistsError:
+                pass  # Another process started at the same moment, and its secret stands.
+    return path.read_text().strip()

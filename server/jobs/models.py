@@ -1,0 +1,75 @@
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Queue(models.TextChoices):
+    GRADING = "grading"
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        UNPACK = "unpack"
+        GRADE = "grade"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    queue = models.CharField(max_length=20, choices=Queue, default=Queue.GRADING)
+    run = models.ForeignKey("runs.Run", on_delete=models.CASCADE, related_name="jobs")
+    attempt = models.ForeignKey("runs.Attempt", null=True, on_delete=models.CASCADE, related_name="jobs")
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    turn = models.PositiveBigIntegerField(help_text="Lower goes first. Teams' turns interleave.")
+    available_at = models.DateTimeField(db_default=Now())
+    lease = models.UUIDField(null=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    worker = models.CharField(max_length=200, blank=True)
+
+    tries = models.PositiveIntegerField(default=0)
+    strikes = models.PositiveIntegerField(default=0, help_text="Failures that are likely to happen again.")
+    last_error = models.TextField(blank=True, help_text="For staff only.")
+    created_at = models.DateTimeField(db_default=Now())
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "queue", "turn"], name="next_job")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "attempt"],
+                condition=models.Q(status__in=["queued", "running"]),
+                name="one_active_job_per_attempt",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk} of run {self.run_id}"
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def online(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=Now() - settings.JOB_LEASE)
+
+
+class Worker(models.Model):
+    """A worker process, as of its last heartbeat."""
+
+    name = models.CharField(primary_key=True, max_length=200)
+    queues = models.JSONField()
+    concurrency = models.PositiveSmallIntegerField()
+    sandbox = models.TextField(help_text="The protections that its kernel offers.")
+    started_at = models.DateTimeField(db_default=Now())
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,20 @@
+"""This process's sandbox, under the operator's limits."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from grading.sandbox import Limits, Sandbox
+
+sandbox = Sandbox(preload=["grading.engine"], required=settings.PRODUCTION)
+
+
+def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequence[Path]) -> Any:
+    limits = Limits(
+        seconds=settings.SANDBOX_SECONDS,
+        memory_bytes=settings.SANDBOX_MEMORY_BYTES,
+        threads=settings.SANDBOX_THREADS,
+    )
+    return sandbox.run(function, arguments, readable=readable, limits=limits)

@@ -1,0 +1,1 @@
+"""What an operator uses: management commands, system checks and health routes."""

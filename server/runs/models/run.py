@@ -1,0 +1,96 @@
+import uuid
+
+from django.db import models
+from django.utils.translation import gettext, pgettext_lazy
+
+from grading.manifest import Manifest
+from server.accounts.models import Team, User
+from server.catalog.models import Benchmark
+
+
+class State(models.TextChoices):
+    RECEIVED = "received", pgettext_lazy("run state", "Received")
+    GRADING = "grading", pgettext_lazy("run state", "Grading")
+    GRADED = "graded", pgettext_lazy("run state", "Graded")
+    PUBLISHED = "published", pgettext_lazy("run state", "Published")
+    REJECTED = "rejected", pgettext_lazy("run state", "Rejected")
+    REFUSED = "refused", pgettext_lazy("run state", "Refused")
+    WITHDRAWN = "withdrawn", pgettext_lazy("run state", "Withdrawn")
+
+
+class Trust(models.TextChoices):
+    REPORTED = "reported", pgettext_lazy("trust", "Reported")
+    VERIFIED = "verified", pgettext_lazy("trust", "Verified")
+    REPRODUCED = "reproduced", pgettext_lazy("trust", "Reproduced")
+
+
+class Track(models.TextChoices):
+    STANDARD = "standard", pgettext_lazy("track", "Standard")
+    OPEN = "open", pgettext_lazy("track", "Open")
+    UNDECLARED = "undeclared", pgettext_lazy("track", "Undeclared")
+
+
+class Run(models.Model):
+    """One agent configuration's entry: a bundle, a manifest, and attempts over one or more seeds."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    team = models.ForeignKey(Team, on_delete=models.PROTECT, related_name="runs")
+    uploaded_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    benchmark = models.ForeignKey(Benchmark, on_delete=models.PROTECT, related_name="runs")
+    revision = models.OneToOneField(
+        "ManifestRevision",
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        help_text="The current one.",
+    )
+    standing = models.OneToOneField(
+        "boards.Standing", null=True, on_delete=models.PROTECT, related_name="+", help_text="The latest one."
+    )
+
+    state = models.CharField(max_length=20, choices=State, default=State.RECEIVED, db_index=True)
+    trust = models.CharField(max_length=20, choices=Trust, blank=True, help_text="Empty until earned.")
+    error = models.TextField(blank=True, help_text="Why the bundle was refused.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    published_at = models.DateTimeField(
+        null=True, help_text="Stays set if it is rejected or withdrawn later."
+    )
+
+    bundle_name = models.CharField(max_length=255)
+    bundle_size = models.PositiveBigIntegerField()
+    bundle_sha256 = models.CharField(max_length=64)
+    seeds = models.PositiveSmallIntegerField(default=0)
+    reruns = models.PositiveIntegerField(default=0, help_text="Crashed attempts that were run again.")
+    seed_inference = models.TextField(blank=True, help_text="How seeds were inferred, where they had to be.")
+    warnings = models.JSONField(default=list)
+    listed_but_absent = models.JSONField(default=list, help_text="Attempts that only metadata.json has.")
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.agent
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.revision.manifest if self.revision else Manifest()
+
+    @property
+    def agent(self) -> str:
+        return self.manifest.agent or gettext("Unnamed agent")
+
+    @property
+    def track(self) -> Track:
+        return Track(self.manifest.track)
+
+    @property
+    def is_public(self) -> bool:
+        return self.published_at is not None
+
+    @property
+    def is_working(self) -> bool:
+        return self.state in (State.RECEIVED, State.GRADING)
+
+    @property
+    def is_closed(self) -> bool:
+        return self.state in (State.REJECTED, State.REFUSED, State.WITHDRAWN)

@@ -1,0 +1,106 @@
+"""Reads about runs. Who may see which run is in `permissions`."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, F, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from server.catalog.models import Competition
+from server.jobs.models import Queue
+from server.jobs.queries import is_served, jobs_ahead_of
+from server.runs.models import Attempt, Outcome, Run, State
+
+
+@dataclass(frozen=True)
+class Progress:
+    total: int
+    done: int
+    outcomes: dict[str, int]
+
+
+def progress_of(runs: list[Run]) -> dict[Run, Progress]:
+    """How far each run's grading has come, in one query."""
+    counts: dict[object, dict[str | None, int]] = {run.id: {} for run in runs}
+    attempts = Attempt.objects.filter(run__in=runs, superseded=False).order_by()
+    for run_id, outcome, count in attempts.values_list("run", "grade__outcome").annotate(count=Count("id")):
+        counts[run_id][outcome] = count
+    progress = {}
+    for run in runs:
+        outcomes = {outcome: counts[run.id].get(outcome, 0) for outcome in Outcome.values}
+        progress[run] = Progress(sum(counts[run.id].values()), sum(outcomes.values()), outcomes)
+    return progress
+
+
+def attempts_of(run: Run) -> QuerySet[Attempt]:
+    return run.attempts.select_related("competition", "submission", "grade__labels", "grade__thresholds")
+
+
+def published_attempts(competition: Competition) -> QuerySet[Attempt]:
+    """Every counted attempt of a published run on one competition, best first."""
+    attempts = competition.attempts.filter(run__state=State.PUBLISHED, superseded=False)
+    score = F("grade__score")
+    best_first = score.asc(nulls_last=True) if competition.lower_is_better else score.desc(nulls_last=True)
+    return attempts.select_related("run__revision", "grade__labels", "grade__thresholds").order_by(
+        best_first, "id"
+    )
+
+
+def review_queue() -> QuerySet[Run]:
+    """Runs that await a decision, or soon will, oldest first."""
+    waiting = Run.objects.filter(state__in=[State.RECEIVED, State.GRADING, State.GRADED])
+    return waiting.select_related("team", "benchmark", "revision").order_by("created_at")
+
+
+def approval_blockers(run: Run) -> list[str]:
+    """Why the run cannot be approved now. This is the whole rule for publication."""
+    if run.is_closed or run.state == State.PUBLISHED:
+        return [_("The run is already %(state)s.") % {"state": run.get_state_display().lower()}]
+    blockers = []
+    if run.is_working:
+        blockers.append(_("Grading is unfinished."))
+    if stuck := _count(run, Outcome.ERROR):
+        blockers.append(
+            ngettext(
+                "%(count)d attempt ended in a grading error. Retry it or void it.",
+                "%(count)d attempts ended in a grading error. Retry them or void them.",
+                stuck,
+            )
+            % {"count": stuck}
+        )
+    if run.state != State.RECEIVED and (missing := run.manifest.missing_for_publication()):
+        blockers.append(
+            _("The manifest is incomplete. It lacks: %(fields)s.") % {"fields": ", ".join(missing)}
+        )
+    return blockers
+
+
+def waiting_for(run: Run) -> list[str]:
+    """What stands between the run and its next step, so that it is never stuck without a reason."""
+    if run.is_closed:
+        return []
+    reasons = []
+    ahead = jobs_ahead_of(run)
+    if ahead is not None and not is_served(Queue.GRADING):
+        reasons.append(_("No worker is online. Work starts as soon as one is."))
+    elif ahead:
+        reasons.append(
+            ngettext("%(count)d job is ahead in the queue.", "%(count)d jobs are ahead in the queue.", ahead)
+            % {"count": ahead}
+        )
+    if unlabelled := _count(run, Outcome.NO_LABELS):
+        reasons.append(
+            ngettext(
+                "%(count)d attempt waits for labels that this server has not imported.",
+                "%(count)d attempts wait for labels that this server has not imported.",
+                unlabelled,
+            )
+            % {"count": unlabelled}
+        )
+    if run.state == State.GRADED:
+        reasons += approval_blockers(run) or [_("The run waits for a reviewer.")]
+    return reasons
+
+
+def _count(run: Run, outcome: Outcome) -> int:
+    return run.attempts.filter(grade__outcome=outcome, void_reason="").count()

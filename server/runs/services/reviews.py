@@ -1,0 +1,88 @@
+"""What people decide about a run: staff review it, and its team may withdraw it."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from server.accounts.models import User
+from server.boards.services import record_standing
+from server.errors import Conflict, Refusal
+from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Trust
+from server.runs.permissions import is_member, require_member, require_staff
+from server.runs.queries import approval_blockers
+from server.runs.services.grades import resume_grading
+from server.runs.services.states import lock, log, move
+
+
+@transaction.atomic
+def review_run(
+    run: Run, *, reviewer: User, decision: str, reason: str, seen_revision: int | None = None
+) -> Review:
+    """Approve, and so publish, or reject. `seen_revision` guards against an edit made during the review."""
+    require_staff(reviewer)
+    reason = _stated(reason)
+    run = lock(run)
+    assert run.revision
+    if decision == Review.Decision.APPROVE:
+        blockers = approval_blockers(run)
+        if seen_revision not in (None, run.revision.number):
+            blockers.append(_("The manifest has changed since you read it."))
+        if blockers:
+            raise Conflict(*blockers)
+        run.trust = run.trust or Trust.VERIFIED
+        run.published_at = timezone.now()
+        move(run, State.PUBLISHED, reason=reason, actor=reviewer)
+    elif run.state == State.REJECTED:
+        raise Conflict(_("The run is already rejected."))
+    else:
+        move(run, State.REJECTED, reason=reason, actor=reviewer)
+    return Review.objects.create(
+        run=run,
+        reviewer=reviewer,
+        decision=decision,
+        reason=reason,
+        revision=run.revision,
+        own_run=is_member(reviewer, run),
+    )
+
+
+@transaction.atomic
+def withdraw_run(run: Run, *, user: User, reason: str) -> Run:
+    require_member(user, run)
+    run = lock(run)
+    move(run, State.WITHDRAWN, reason=_stated(reason), actor=user)
+    return run
+
+
+@transaction.atomic
+def retry_attempt(attempt: Attempt, *, reviewer: User) -> None:
+    require_staff(reviewer)
+    run = _lock_stuck(attempt)
+    log(run, Event.Kind.RETRY, reason=f"{attempt} is being graded again.", actor=reviewer)
+    resume_grading(run, run.attempts.filter(id=attempt.id), reason="An attempt is being graded again.")
+
+
+@transaction.atomic
+def void_stuck_attempt(attempt: Attempt, *, reviewer: User, reason: str) -> None:
+    """Count an attempt that we cannot grade as earning nothing, so that its run can go on."""
+    require_staff(reviewer)
+    reason = _stated(reason)
+    run = _lock_stuck(attempt)
+    Attempt.objects.filter(id=attempt.id).update(void_reason=reason)
+    log(run, Event.Kind.VOID, reason=f"{attempt}: {reason}", actor=reviewer)
+    record_standing(run, f"{attempt} was voided.")
+
+
+def _lock_stuck(attempt: Attempt) -> Run:
+    run = lock(attempt.run)
+    if run.is_closed:
+        raise Conflict(_("The run is closed."))
+    if not run.attempts.filter(id=attempt.id, grade__outcome=Outcome.ERROR, void_reason="").exists():
+        raise Conflict(_("Only an attempt that is stuck in a grading error can be retried or voided."))
+    return run
+
+
+def _stated(reason: str) -> str:
+    if not reason.strip():
+        raise Refusal(_("Give a reason."))
+    return reason.strip()
