@@ -15,7 +15,7 @@ from grading.graders.grader import Rows
 from grading.medals import SCORE_DECIMALS
 from grading.tables.csv_file import CsvFile
 from grading.tables.header import Layout
-from grading.tables.ids import IdRule, align
+from grading.tables.ids import IdRule, matching_rows
 from grading.tables.reader import cell_rule, read_table
 from grading.tables.reasons import InvalidTable
 from grading.tables.source import Source
@@ -148,12 +148,13 @@ def _read_aligned(grader: Grader, source: Source, layout: Layout, ids: pl.DataFr
         except InvalidTable as error:
             reasons += error.reasons
     try:
-        table = align(table, ids, grader.id_rule)
+        order = matching_rows(table.select(tuple(grader.ids)), ids, grader.id_rule)
     except InvalidTable as error:
         raise InvalidTable(*error.reasons, *reasons) from None
     if reasons:
         raise InvalidTable(*reasons)
-    return table
+    table = table.select(targets)  # Frees the ids before the targets are copied.
+    return table if order is None else table.gather(order)
 
 
 def _max_rows(grader: Grader, ids: int, columns: int) -> int:

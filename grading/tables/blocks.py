@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from grading.tables.records import BLANK
+
 _QUOTE, _LF, _CR = b'"\n\r'
 
 
@@ -56,7 +58,7 @@ class Block:
         first_bytes = np.frombuffer(self.data, np.uint8)[self.bounds[:-1]]
         blank: NDArray[np.bool_] = (first_bytes == _LF) | (first_bytes == _CR)
         for record in np.flatnonzero((first_bytes == ord(" ")) | (first_bytes == ord("\t"))):
-            blank[record] = not self.data[self.bounds[record] : self.bounds[record + 1]].strip(b" \t\r\n")
+            blank[record] = not self.data[self.bounds[record] : self.bounds[record + 1]].strip(BLANK)
         return blank
 
 

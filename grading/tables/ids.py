@@ -23,14 +23,10 @@ class IdRule(Enum):
     """Further ids are expected, once each, because which ones are scored is secret."""
 
 
-def align(submission: Table, expected: pl.DataFrame, rule: IdRule) -> Table:
-    """The submission's other columns, with a row for each row of ids in `expected`, in that order."""
-    given = submission.select(tuple(expected.columns))
-    values = submission.select(
-        tuple(name for name in submission.frame.columns if name not in expected.columns)
-    )
+def matching_rows(given: Table, expected: pl.DataFrame, rule: IdRule) -> pl.Series | None:
+    """For each row of ids in `expected`, its position in `given`. None if they already line up."""
     if given.frame.equals(expected):
-        return values
+        return None
 
     sources, is_known = _pair(given.frame, expected, repeats=rule is IdRule.AS_OFTEN_AS_ANSWERS)
     is_absent = sources == _UNPAIRED
@@ -47,7 +43,7 @@ def align(submission: Table, expected: pl.DataFrame, rule: IdRule) -> Table:
         ]
     if reasons:
         raise InvalidTable(*reasons)
-    return values.gather(pl.Series(sources))
+    return pl.Series(sources)
 
 
 def repeated_ids(ids: Table) -> Iterator[str]:
@@ -69,6 +65,8 @@ def _pair(
     """For each expected row the given row that has its id, and for each given row whether it has a match."""
     sources = np.full(expected.height, _UNPAIRED, np.uint32)
     is_known = np.zeros(given.height, np.bool_)
+    if expected.is_empty():
+        return sources, is_known
     # Joining 13 million rows at once takes gigabytes. Equal ids hash alike, so parts can be joined apart.
     parts = min(1 + max(given.height, expected.height) // ROWS_PER_JOIN, 255)
     for ours, theirs in zip(_parts(expected, parts, repeats), _parts(given, parts, repeats), strict=True):
@@ -82,7 +80,9 @@ def _pair(
 def _parts(ids: pl.DataFrame, parts: int, repeats: bool) -> Iterator[pl.DataFrame]:
     keys = [f"key_{position}" for position in range(ids.width)]
     ids = ids.rename(dict(zip(ids.columns, keys, strict=True)))
-    part_of_row = (ids.hash_rows() % parts).cast(pl.UInt8)
+    part_of_row = pl.concat(
+        (rows.hash_rows() % parts).cast(pl.UInt8) for rows in ids.iter_slices(ROWS_PER_JOIN)
+    )
     for part in range(parts):
         is_member = part_of_row == part
         members = ids.filter(is_member).with_columns(row=is_member.arg_true())

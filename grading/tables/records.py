@@ -7,6 +7,8 @@ from typing import NamedTuple
 from grading.tables.reasons import InvalidTable
 
 MAX_RECORD_BYTES = 512 * 2**20
+BLANK = b" \t\r\n"
+"""A line of nothing but these is skipped."""
 
 
 class Record(NamedTuple):
@@ -28,10 +30,10 @@ def split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def read_records(lines: Iterable[bytes], separator: str, first_line: int = 1) -> Iterator[Record]:
     """The records that are not blank. A quote in the middle of a cell is an ordinary character."""
-    ran_out = False
+    line, ran_out = b"", False
 
     def decoded() -> Iterator[str]:
-        nonlocal ran_out
+        nonlocal line, ran_out
         for number, line in enumerate(lines, first_line):
             try:
                 yield line.decode()
@@ -50,7 +52,7 @@ def read_records(lines: Iterable[bytes], separator: str, first_line: int = 1) ->
             if ran_out:
                 raise unclosed_quote(start)
             end = first_line + reader.line_num - 1
-            if len(cells) > 1 or (cells and cells[0].strip(" \t")):
+            if line.strip(BLANK):
                 yield Record(start, end, cells)
             start = end + 1
     except csv.Error:

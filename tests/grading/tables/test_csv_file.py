@@ -81,7 +81,7 @@ def test_cells_are_those_that_pandas_reads(csv_file):
     for _ in range(60):
         ending, choices = rng.choice(["\n", "\r\n"]), rng.sample(cells, 4)
         lines = [",".join([str(row), *rng.choices(choices, k=rng.randint(0, 2))]) for row in range(6)]
-        lines.insert(rng.randrange(7), rng.choice(["", "  "]))
+        lines.insert(rng.randrange(7), rng.choice(["", "  ", '""']))
         content = ending.join(["a,b,c", *lines])
         expected = pd.read_csv(io.BytesIO(content.encode()), dtype=str, na_filter=False)
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from grading.tables import ids as module
-from grading.tables.ids import IdRule, align
+from grading.tables.ids import IdRule, matching_rows
 from grading.tables.reasons import InvalidTable
 from grading.tables.table import Table
 
@@ -15,9 +15,8 @@ def rows_per_join(request, monkeypatch):
 def aligned_lines(given, expected, rule=IdRule.ONCE_EACH):
     frame = pl.DataFrame(given)
     lines = pl.int_range(2, frame.height + 2, dtype=pl.UInt32, eager=True)
-    table = align(Table(frame.with_columns(value=lines), lines), pl.DataFrame(expected), rule)
-    assert table.frame.to_dict(as_series=False) == {"value": table.lines.to_list()}
-    return table.lines.to_list()
+    order = matching_rows(Table(frame, lines), pl.DataFrame(expected), rule)
+    return None if order is None else lines[order].to_list()
 
 
 def reasons(given, expected, rule=IdRule.ONCE_EACH):
@@ -26,8 +25,11 @@ def reasons(given, expected, rule=IdRule.ONCE_EACH):
     return list(raised.value.reasons)
 
 
+def test_ids_in_order_need_no_join():
+    assert aligned_lines({"id": [3, 1, 2]}, {"id": [3, 1, 2]}) is None
+
+
 def test_rows_take_the_order_of_the_answers():
-    assert aligned_lines({"id": [3, 1, 2]}, {"id": [3, 1, 2]}) == [2, 3, 4]
     assert aligned_lines({"id": [1, 2, 3]}, {"id": [3, 1, 2]}) == [4, 2, 3]
 
 
@@ -64,8 +66,8 @@ def test_absent_ids_do_not_betray_the_order_of_the_answers():
 def test_an_id_that_may_repeat_must_do_so_as_often_as_in_the_answers():
     assert reasons("abb", "aab", IdRule.AS_OFTEN_AS_ANSWERS) == [
         (
-            "Each id in column 'id' must be one of the sample submission's, and appear no more often than there. "
-            "Not so in 1 row: line 4 ('b')."
+            "Each id in column 'id' must be one of the sample submission's, "
+            "and appear no more often than there. Not so in 1 row: line 4 ('b')."
         ),
         "The file lacks 1 id in column 'id': 'a'.",
     ]
