@@ -5,12 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from grading.bundles.contents import Contents, FoundAttempt, Layout
 from grading.bundles.errors import BundleRefused
-from grading.bundles.layouts.conventions import (
-    RECORD_FOLDERS,
-    harness_competition,
-    seed_number,
-    submission_in,
-)
+from grading.bundles.layouts.conventions import harness_competition, looks_like_attempt, seed_number
 from grading.bundles.paths import ROOT, name_of, parent_of
 from grading.bundles.text import did_you_mean, quote
 from grading.bundles.tree import Tree
@@ -37,7 +32,7 @@ def stray_folders(tree: Tree, contents: Contents) -> dict[str, str]:
             around_used.add(parent)
             parent = parent_of(parent)
     outermost = tree.outermost_folders(
-        lambda folder: folder in used or (folder not in around_used and _looks_like_attempt(tree, folder))
+        lambda folder: folder in used or (folder not in around_used and looks_like_attempt(tree, folder))
     )
     return {folder: _named_competition(folder) for folder in outermost if folder not in used}
 
@@ -68,11 +63,6 @@ def no_attempts(
 
 def _owns_folder(contents: Contents) -> bool:
     return contents.layout in {Layout.HARNESS, Layout.FOLDERS}
-
-
-def _looks_like_attempt(tree: Tree, folder: str) -> bool:
-    in_seed = seed_number(parent_of(folder)) is not None and name_of(folder) not in RECORD_FOLDERS
-    return bool(in_seed or harness_competition(folder) or submission_in(tree, folder))
 
 
 def _named_competition(folder: str) -> str:

@@ -34,6 +34,7 @@ def discover(tree: Tree, known: Collection[str], limits: Limits) -> Contents:
         unknown.update(*(reading.unknown_competitions for reading in readings))
         raise no_attempts(tree, sorted(unknown), known, contents.warnings)
     limits.check_seeds(contents.seeds)
+    limits.check_reruns(contents.reruns, competitions=len(known))
     contents = replace(
         contents,
         attempts=sorted(contents.attempts, key=lambda found: (found.competition, found.seed)),

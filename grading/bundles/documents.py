@@ -1,6 +1,7 @@
 """Loading a small YAML or JSON document that a person typed."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -8,6 +9,8 @@ import yaml
 
 from grading.bundles.text import printable, quote
 
+_MARKDOWN_FENCE = re.compile(r"^```\w*", re.MULTILINE)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 _CORE_TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {
     _CORE_TAG + name
@@ -21,8 +24,9 @@ class UnreadableDocument(Exception):
 
 def load_document(text: str) -> object:
     """Return dicts, lists and scalars. Numbers stay as typed, so that an agent named 1.10 is not 1.1."""
+    text = _without_paste_marks(text)
     try:
-        # YAML reads most JSON, but not JSON indented with tabs or with an emoji as two escapes.
+        # YAML reads most JSON, but not an emoji written as two escapes.
         with suppress(json.JSONDecodeError):
             return json.loads(text, object_pairs_hook=_without_repeats, parse_int=str, parse_float=str)
         return _load_yaml(text)
@@ -33,6 +37,15 @@ def load_document(text: str) -> object:
         raise UnreadableDocument(where + printable(str(error.problem), 200)) from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise UnreadableDocument("it holds characters that are not text") from None
+
+
+def _without_paste_marks(text: str) -> str:
+    """Undo what copying from a web page leaves: no-break spaces, a Markdown fence, tabs as indentation."""
+    text = _MARKDOWN_FENCE.sub("", text.replace("\xa0", " "))
+    # Beside lines indented with spaces, a tab's depth would be a guess.
+    if "\n " in text:
+        return text
+    return _LEADING_TABS.sub(lambda match: match[0].expandtabs(), text)
 
 
 def _load_yaml(text: str) -> object:

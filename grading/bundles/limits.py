@@ -36,3 +36,8 @@ class Limits:
     def check_seeds(self, count: int) -> None:
         if count > self.seeds:
             raise BundleRefused(f"The bundle has more than the limit of {self.seeds:,} seeds.")
+
+    def check_reruns(self, count: int, *, competitions: int) -> None:
+        """Re-runs add no seeds, so they have their own bound: one for each attempt of the largest run."""
+        if count > (limit := self.seeds * competitions):
+            raise BundleRefused(f"The bundle has more than the limit of {limit:,} re-runs.")

@@ -1,15 +1,9 @@
 """Finding a bundle's own run.yaml among the files that its agents wrote."""
 
 from grading.bundles.errors import BundleRefused
-from grading.bundles.layouts.conventions import (
-    RECORD_FOLDERS,
-    harness_competition,
-    seed_number,
-    submission_in,
-    wrapper_of,
-)
+from grading.bundles.layouts.conventions import RECORD_FOLDERS, looks_like_attempt, wrapper_of
 from grading.bundles.limits import MAX_MANIFEST_BYTES
-from grading.bundles.paths import name_of, parent_of
+from grading.bundles.paths import name_of
 from grading.bundles.text import quote
 from grading.bundles.tree import Tree
 
@@ -22,8 +16,12 @@ def find_manifest(tree: Tree) -> bytes | None:
     An oversized file is cut just past the limit, for `parse_manifest` to refuse.
     """
     wrapper = wrapper_of(tree)
-    attempts = tree.outermost_folders(lambda folder: len(folder) > len(wrapper) and _is_agents(tree, folder))
-    written_by_agents = {path for folder in attempts for path in tree.files_under(folder)}
+
+    def is_agents(folder: str) -> bool:
+        within_bundle = len(folder) > len(wrapper)
+        return within_bundle and (name_of(folder) in RECORD_FOLDERS or looks_like_attempt(tree, folder))
+
+    written_by_agents = {path for top in tree.outermost_folders(is_agents) for path in tree.files_under(top)}
     candidates = [
         path
         for path in tree.files
@@ -40,13 +38,3 @@ def find_manifest(tree: Tree) -> bytes | None:
                 "Keep one, or put the one that counts in the folder above them."
             )
     return first.head(MAX_MANIFEST_BYTES + 1)
-
-
-def _is_agents(tree: Tree, folder: str) -> bool:
-    """Judged by shape alone, since the competitions are not known until the manifest names the benchmark."""
-    return bool(
-        name_of(folder) in RECORD_FOLDERS
-        or harness_competition(folder)
-        or seed_number(parent_of(folder)) is not None
-        or submission_in(tree, folder)
-    )

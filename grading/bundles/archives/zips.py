@@ -19,6 +19,7 @@ _ENCRYPTED, _UTF8_NAME = 1 << 0, 1 << 11
 # zipfile can also read bzip2 and LZMA, but inflates them without a bound on memory.
 _METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 _OTHER_METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz", 98: "PPMd"}
+_DEVICES = {stat.S_IFBLK, stat.S_IFCHR, stat.S_IFIFO, stat.S_IFSOCK}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -107,10 +108,12 @@ def _name(entry: zipfile.ZipInfo) -> str:
 
 
 def _kind(entry: zipfile.ZipInfo) -> Kind:
+    """No checksum covers an entry's mode, so a doubtful one is a file: reading it shows any damage."""
     file_type = stat.S_IFMT(entry.external_attr >> 16)
-    if file_type == stat.S_IFDIR or entry.orig_filename.endswith(("/", "\\")):
+    if not entry.file_size and (file_type == stat.S_IFDIR or entry.orig_filename.endswith(("/", "\\"))):
         return Kind.FOLDER
-    return Kind.FILE if file_type in {0, stat.S_IFREG} else Kind.SPECIAL
+    is_special = file_type == stat.S_IFLNK or (file_type in _DEVICES and not entry.file_size)
+    return Kind.SPECIAL if is_special else Kind.FILE
 
 
 def _content(opened: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -41,6 +41,12 @@ def submission_in(tree: Tree, folder: str) -> str | None:
     return next((path for name in _SUBMISSION_PATHS if (path := join(folder, name)) in tree.files), None)
 
 
+def looks_like_attempt(tree: Tree, folder: str) -> bool:
+    """Judged by shape alone, whatever competition the folder may name."""
+    in_seed = seed_number(parent_of(folder)) is not None and name_of(folder) not in RECORD_FOLDERS
+    return bool(in_seed or harness_competition(folder) or submission_in(tree, folder))
+
+
 def read_attempt(tree: Tree, folder: str, competition: str, seed: int = 0) -> FoundAttempt:
     """Tell code from logs by their folders, or else by suffix. Data and checkpoints are neither."""
     logs, code = [], []

@@ -11,7 +11,6 @@ from grading.bundles.layouts.conventions import (
     RUN_LOG,
     harness_competition,
     loose_competition,
-    outside_records,
     read_attempt,
     submission_in,
 )
@@ -26,7 +25,7 @@ LOG_HEAD_BYTES = 256 * KIB
 MAX_LISTED_BUT_ABSENT = 5000
 
 _ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_OPENING_LINE = re.compile(r"Running seed ([0-9]{1,20}) for (\S{1,200}) and agent +([^\r\n]*)")
+_OPENING_LINE = re.compile(r"Running seed ([0-9]{1,20}) for (\S{1,200}) and agent +([^\x00-\x1f]*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +76,7 @@ def _read_groups(
     agents = [
         name for name, _ in Counter(opening.agent for opening in openings.values()).most_common() if name
     ]
-    absent, warnings = _check_metadata(tree, groups)
+    absent, warnings = _check_metadata(tree, competitions)
     if len(agents) > 1:
         names = ", ".join(map(quote, agents[:5]))
         warnings.insert(0, f"The logs name {len(agents)} agents, though a run is one agent's entry: {names}.")
@@ -94,7 +93,7 @@ def _read_groups(
 def _read_opening(tree: Tree, folder: str, competition: str) -> _Opening | None:
     log = tree.files.get(join(folder, RUN_LOG))
     head = _ANSI_ESCAPE.sub("", decode(log.head(LOG_HEAD_BYTES))) if log else ""
-    for match in _OPENING_LINE.finditer(head):
+    for match in _OPENING_LINE.finditer(head.replace("\xa0", " ")):
         if match[2] == competition:
             return _Opening(seed=int(match[1]), agent=printable(match[3].strip(), 120))
     return None
@@ -126,17 +125,19 @@ def _explain_seeds(attempts: list[FoundAttempt], openings: dict[str, _Opening], 
     return " ".join(sentences)
 
 
-def _check_metadata(tree: Tree, groups: Collection[str]) -> tuple[list[str], list[str]]:
+def _check_metadata(tree: Tree, folders: Collection[str]) -> tuple[list[str], list[str]]:
     """The attempts that are listed without a folder, and warnings about lists that cannot be read."""
+    groups = {parent_of(folder) for folder in folders}
+    written_by_agents = {path for folder in folders for path in tree.files_under(folder)}
     candidates = [
-        path
-        for path in tree.files
-        if name_of(path) == "metadata.json" and not harness_competition(parent_of(path))
+        file
+        for path, file in tree.files.items()
+        if name_of(path) == "metadata.json" and path not in written_by_agents
     ]
     present = {name_of(folder) for folder in tree.folders}
     absent: dict[str, None] = {}
     warnings = []
-    for file in outside_records(tree, candidates):
+    for file in candidates:
         is_group = parent_of(file.path) in groups
         try:
             metadata = fields_of(parse_json(read_index(file), file))

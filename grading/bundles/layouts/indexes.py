@@ -19,6 +19,8 @@ def read_index(file: BundleFile) -> str:
 
 def parse_json(text: str, file: BundleFile, first_line: int = 1) -> Any:
     """Every number comes back as a float, since an integer of thousands of digits would not convert."""
+    if not text.strip():
+        raise BundleRefused(f"{quote(file.path)} is empty.")
     try:
         return json.loads(text, parse_int=float)
     except json.JSONDecodeError as error:

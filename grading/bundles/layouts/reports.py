@@ -1,13 +1,12 @@
 """Layout 4: the official grader's reports, without the files that it graded."""
 
 import math
-import re
 from collections.abc import Collection
 from typing import Any
 
 from grading.bundles.contents import Contents, FoundAttempt, Layout, ReportedResult
 from grading.bundles.errors import BundleRefused
-from grading.bundles.layouts.conventions import outside_records
+from grading.bundles.layouts.conventions import RECORD_FOLDERS, looks_like_attempt, seed_number
 from grading.bundles.layouts.indexes import competition_of, fields_of, parse_json, read_index
 from grading.bundles.limits import Limits
 from grading.bundles.paths import name_of, parent_of
@@ -16,21 +15,20 @@ from grading.bundles.text import quote
 from grading.bundles.tree import BundleFile, Tree
 from grading.medals import Medal, Thresholds
 
-_REPORT_NAME = re.compile(r"grading_report.*\.json$", re.IGNORECASE)
-_FLAGS = {
-    "true": True,
-    "yes": True,
-    "1": True,
-    "1.0": True,
-    "false": False,
-    "no": False,
-    "0": False,
-    "0.0": False,
-}
+_FLAGS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
 def report_files(tree: Tree) -> list[BundleFile]:
-    return outside_records(tree, [path for path in tree.files if _REPORT_NAME.search(name_of(path))])
+    """Every report but those in an attempt's code or logs, which its agent could have written."""
+
+    def is_record(folder: str) -> bool:
+        owner = parent_of(folder)
+        return name_of(folder) in RECORD_FOLDERS and (
+            looks_like_attempt(tree, owner) or seed_number(owner) is not None
+        )
+
+    records = {path for folder in tree.outermost_folders(is_record) for path in tree.files_under(folder)}
+    return [file for path, file in tree.files.items() if _is_report(path) and path not in records]
 
 
 def read_reports(tree: Tree, known: Collection[str], limits: Limits) -> Contents:
@@ -63,6 +61,11 @@ def read_reports(tree: Tree, known: Collection[str], limits: Limits) -> Contents
         warnings=warnings,
         unknown_competitions=sorted(unknown),
     )
+
+
+def _is_report(path: str) -> bool:
+    name = name_of(path).lower()
+    return "grading_report" in name and name.endswith(".json")
 
 
 def _results_in(file: BundleFile) -> list[dict[str, Any]]:

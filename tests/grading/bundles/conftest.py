@@ -1,0 +1,21 @@
+import io
+
+import pytest
+
+from grading.bundles import Limits, discover, unpack
+from tests.grading.bundles.builders import KNOWN, tar_of
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    return lambda data, **limits: unpack(io.BytesIO(data), tmp_path, Limits(**limits))
+
+
+@pytest.fixture
+def tree_of(unpacked):
+    return lambda files: unpacked(tar_of(files))
+
+
+@pytest.fixture
+def discovered(tree_of):
+    return lambda files, **limits: discover(tree_of(files), KNOWN, Limits(**limits))
