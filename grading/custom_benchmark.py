@@ -1,4 +1,4 @@
-"""Reads a folder that describes a benchmark of the operator's own. docs/custom-benchmarks.md has the format."""
+"""Reads a folder that describes an operator's own benchmark. See docs/custom-benchmarks.md."""
 
 import filecmp
 from dataclasses import dataclass

@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -24,8 +25,6 @@ def read_or_create_secret(path: Path, generate: Callable[[], str] = lambda: secr
             draft.write(generate())
             draft.flush()
             os.fsync(draft.fileno())
-            try:
+            with suppress(FileExistsError):  # Another process got there first, and its secret stands.
                 path.hardlink_to(draft.name)
-            except FileExistsError:
-                pass  # Another process started at the same moment, and its secret stands.
     return path.read_text().strip()

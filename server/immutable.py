@@ -23,7 +23,7 @@ class ImmutableQuerySet(models.QuerySet[_Row]):
 class ImmutableModel(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
-    objects: models.Manager[Self] = ImmutableQuerySet.as_manager()  # type: ignore[assignment]
+    objects: models.Manager[Self] = ImmutableQuerySet.as_manager()
 
     class Meta:
         abstract = True

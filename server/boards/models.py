@@ -1,7 +1,10 @@
+from datetime import date
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from grading.statistics import Rate, is_ranked
+from server.catalog.models import Benchmark
 from server.immutable import ImmutableModel
 from server.runs.models import ManifestRevision, Run, Track, Trust
 
@@ -14,6 +17,9 @@ class Standing(ImmutableModel):
     trust = models.CharField(max_length=20, choices=Trust)
     track = models.CharField(max_length=20, choices=Track)
     revision = models.ForeignKey(ManifestRevision, on_delete=models.PROTECT, related_name="+")
+    edition = models.PositiveBigIntegerField(db_index=True, help_text="The board's edition that it began.")
+    replaces = models.ForeignKey("PublishedResult", null=True, on_delete=models.PROTECT, related_name="+")
+    versions = models.JSONField(help_text="The label, threshold and grader versions behind the grades.")
     grade_ids = models.JSONField(help_text="The grades that were counted.")
     reason = models.TextField()
 
@@ -35,9 +41,11 @@ class Figures(ImmutableModel):
     without_known_issues = models.BooleanField()
 
     status = models.CharField(max_length=20, choices=Status)
-    seeds = models.PositiveSmallIntegerField()
-    competitions = models.PositiveSmallIntegerField()
-    attempted = models.PositiveSmallIntegerField(help_text="Competitions with at least one attempt.")
+    seeds = models.PositiveSmallIntegerField(null=True, help_text="Unknown for a self-reported row.")
+    competitions = models.PositiveSmallIntegerField(null=True)
+    attempted = models.PositiveSmallIntegerField(
+        null=True, help_text="Competitions with at least one attempt."
+    )
 
     mean = models.FloatField(null=True)
     sem = models.FloatField(null=True)
@@ -70,9 +78,50 @@ class Figures(ImmutableModel):
         return Rate(mean=self.mean, sem=self.sem, variance=self.variance, ci95=interval)
 
     @property
-    def coverage(self) -> float:
-        return self.attempted / self.competitions
+    def coverage(self) -> float | None:
+        return (
+            self.attempted / self.competitions if self.attempted is not None and self.competitions else None
+        )
 
     @property
     def ranked(self) -> bool:
-        return self.mean is not None and is_ranked(self.seeds, self.attempted, self.competitions)
+        if self.mean is None:
+            return False
+        if self.seeds is None or self.attempted is None or self.competitions is None:
+            return True  # A self-reported row, which the official table has already ranked.
+        return is_ranked(self.seeds, self.attempted, self.competitions)
+
+
+class PublishedResult(ImmutableModel):
+    """A row of MLE-bench's official table: the team's own figures, exactly as they were published there."""
+
+    SOURCE_URL = "https://github.com/openai/mle-bench"
+    SOURCE_DATE = date(2026, 2, 26)
+
+    benchmark = models.ForeignKey(Benchmark, on_delete=models.PROTECT, related_name="+")
+    since_edition = models.PositiveBigIntegerField()
+    agent = models.CharField(max_length=200)
+    model_names = models.CharField(max_length=200)
+    url = models.URLField(blank=True)
+    hours = models.FloatField()
+    date = models.DateField()
+    rates = models.JSONField(help_text="The mean and its SEM, by split.")
+    known_leakage = models.BooleanField()
+    source_available = models.BooleanField()
+    padded = models.BooleanField(help_text="Incomplete seeds were counted as failures.")
+    other_models_assisted = models.BooleanField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["agent", "model_names", "hours", "date"], name="one_row_per_result"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.agent} ({self.model_names}, {self.hours:g} h, {self.date})"
+
+    @property
+    def track(self) -> Track:
+        return Track.OPEN if self.known_leakage else Track.UNDECLARED

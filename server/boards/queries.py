@@ -1,78 +1,125 @@
-"""The leaderboard."""
+"""The leaderboard, as it is or as it was, narrowed and sorted."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
+from typing import Any
 
-from django.db.models import F
+from django.db.models import Exists, F, Max, OuterRef
 
-from grading.manifest import Manifest
-from grading.statistics import competition_ranks, rank_ranges
-from server.boards.models import Figures
+from server.boards.models import PublishedResult, Standing
+from server.boards.rows import Field, Row, ranked_rows
 from server.catalog.models import Benchmark, Split
 from server.runs.models import Track, Trust
 
 ANY = "any"
-TRUST_LEVELS = {
-    Trust.VERIFIED: [Trust.VERIFIED, Trust.REPRODUCED],
-    Trust.REPRODUCED: [Trust.REPRODUCED],
-    Trust.REPORTED: [Trust.REPORTED],
-    ANY: list(Trust),
+TRUST_LEVELS: dict[str, tuple[Trust, ...]] = {
+    Trust.VERIFIED: (Trust.VERIFIED, Trust.REPRODUCED),
+    Trust.REPRODUCED: (Trust.REPRODUCED,),
+    Trust.REPORTED: (Trust.REPORTED,),
+    ANY: tuple(Trust),
 }
-TRACKS = {"": [Track.STANDARD, Track.UNDECLARED], **{track: [track] for track in Track}, ANY: list(Track)}
+TRACKS: dict[str, tuple[Track, ...]] = {
+    "": (Track.STANDARD, Track.UNDECLARED),
+    **{track: (track,) for track in Track},
+    ANY: tuple(Track),
+}
+SORT_KEYS: dict[str, Callable[[Row], Any]] = {
+    "rank": lambda row: row.rank,
+    "agent": lambda row: (row.manifest.agent or "").casefold(),
+    "gold": lambda row: row.figures.gold,
+    "valid": lambda row: row.figures.valid,
+    "above_median": lambda row: row.figures.above_median,
+    "pass_at_3": lambda row: row.figures.pass_at_3,
+    "seeds": lambda row: row.figures.seeds,
+    "hours": lambda row: row.manifest.budget.hours,
+    "cost": lambda row: row.manifest.cost_usd,
+    "date": lambda row: row.published_at,
+}
+"""A split's slug is a key too, for the medal rate there. A leading "-" sorts downwards."""
 
 
 @dataclass(frozen=True)
 class BoardFilter:
+    """`server.boards.forms.BoardForm` reads one from a query string."""
+
     split: str = Split.ALL
     trust: str = Trust.VERIFIED
     track: str = ""
     """Empty for every track but the open one."""
     without_known_issues: bool = False
+    category: str = ""
+    edition: int | None = None
+    """None for the latest."""
 
-
-@dataclass
-class Row:
-    run_id: UUID
-    team: str
-    manifest: Manifest
-    trust: Trust
-    track: Track
-    published_at: datetime | None
-    figures: Figures
-    rank: int | None = None
-    rank_range: tuple[int, int] | None = None
+    # These hide or reorder rows, and leave the others' ranks alone.
+    search: str = ""
+    model: str = ""
+    max_hours: float | None = None
+    sort: str = ""
 
 
 def leaderboard(benchmark: Benchmark, view: BoardFilter) -> list[Row]:
-    """Ranked runs, best first, and under them the runs with too few seeds or competitions for a rank."""
-    listed = Figures.objects.filter(
+    within = Field(
+        benchmark=benchmark.id,
+        edition=benchmark.edition if view.edition is None else view.edition,
         split=view.split,
-        category="",
+        category=view.category,
         without_known_issues=view.without_known_issues,
-        standing=F("standing__run__standing"),
-        standing__run__benchmark=benchmark,
-        standing__trust__in=TRUST_LEVELS[view.trust],
-        standing__track__in=TRACKS[view.track],
-    ).select_related("standing__run__team", "standing__revision")
-    rows = [_row(figures) for figures in listed.order_by("standing__run__published_at")]
-    rows.sort(key=lambda row: (not row.figures.ranked, row.figures.mean is None, -(row.figures.mean or 0)))
-
-    rates = [rate for row in rows if row.figures.ranked and (rate := row.figures.rate)]
-    ranks = competition_ranks([rate.mean for rate in rates])
-    for row, rank, rank_range in zip(rows, ranks, rank_ranges(rates), strict=False):
-        row.rank, row.rank_range = rank, rank_range
-    return rows
-
-
-def _row(figures: Figures) -> Row:
-    standing = figures.standing
-    return Row(
-        run_id=standing.run_id,
-        team=standing.run.team.name,
-        manifest=standing.revision.manifest,
-        trust=Trust(standing.trust),
-        track=Track(standing.track),
-        published_at=standing.run.published_at,
-        figures=figures,
+        trusts=TRUST_LEVELS[view.trust],
+        tracks=TRACKS[view.track],
     )
+    rows = [row for row in ranked_rows(within, benchmark.edited_at) if _matches(row, view)]
+    return _sorted(rows, view.sort) if view.sort else rows
+
+
+def _matches(row: Row, view: BoardFilter) -> bool:
+    manifest = row.manifest
+    if view.max_hours is not None and (
+        manifest.budget.hours is None or manifest.budget.hours > view.max_hours
+    ):
+        return False
+    if view.model and not any(view.model.casefold() in model.casefold() for model in manifest.models):
+        return False
+    text = " ".join(filter(None, (manifest.agent, manifest.organization, row.team, *manifest.models)))
+    return all(word in text.casefold() for word in view.search.casefold().split())
+
+
+def _sorted(rows: list[Row], sort: str) -> list[Row]:
+    """Rows that lack the figure come last in either direction."""
+    name = sort.removeprefix("-")
+
+    def rate_on_split(row: Row) -> Any:
+        return row.splits[name].mean if name in row.splits else None
+
+    key = SORT_KEYS.get(name, rate_on_split)
+    having = sorted((row for row in rows if key(row) is not None), key=key, reverse=sort.startswith("-"))
+    return having + [row for row in rows if key(row) is None]
+
+
+def edition_began(benchmark: Benchmark, edition: int) -> datetime:
+    standing = Standing.objects.filter(run__benchmark=benchmark, edition=edition)
+    results = PublishedResult.objects.filter(benchmark=benchmark, since_edition=edition)
+    return (
+        standing.values_list("created_at", flat=True).first()
+        or results.values_list("created_at", flat=True).first()
+        or benchmark.edited_at
+    )
+
+
+def edition_at(benchmark: Benchmark, moment: datetime) -> int:
+    """The edition that was current just before a moment. 0 is the empty board."""
+    standings = Standing.objects.filter(run__benchmark=benchmark, created_at__lt=moment)
+    results = PublishedResult.objects.filter(benchmark=benchmark, created_at__lt=moment)
+    return max(
+        int(standings.aggregate(last=Max("edition", default=0))["last"]),
+        int(results.aggregate(last=Max("since_edition", default=0))["last"]),
+    )
+
+
+def changes_since(edition: int, rows: Iterable[Row]) -> list[Standing]:
+    """For an old edition's banner: the present standing of each of its runs that has changed since."""
+    shown = {row.run_id for row in rows}
+    earlier = Standing.objects.filter(run=OuterRef("run"), edition__lte=edition)
+    changed = Standing.objects.filter(Exists(earlier), edition__gt=edition, run__standing=F("id"))
+    return [one for one in changed.select_related("revision").order_by("edition") if one.run_id in shown]

@@ -24,7 +24,7 @@ class ImportedLabels:
         action = "imported as" if self.is_new else "unchanged at"
         checksum = {
             True: ", matches the official checksum",
-            False: f", DOES NOT MATCH the official checksum (MD5 {version.md5}); kept, and marked on the site",
+            False: f", DOES NOT MATCH the official checksum (MD5 {version.md5}), but is kept",
             None: "",
         }[version.matches_official]
         return f"{version.competition_id}: {version.rows:,} rows {action} version {version.number}{checksum}"

@@ -18,9 +18,10 @@ class Benchmark(models.Model):
     secret_labels = models.BooleanField(
         default=False, help_text="Hide scores from a team until review, so that uploads cannot probe labels."
     )
-    board_version = models.PositiveBigIntegerField(
-        default=0, editable=False, help_text="Goes up whenever the leaderboard may have changed."
+    edition = models.PositiveBigIntegerField(
+        default=0, editable=False, help_text="Goes up by one with every change to the leaderboard."
     )
+    edited_at = models.DateTimeField(auto_now_add=True, help_text="When this edition began.")
 
     class Meta:
         ordering = ["id"]

@@ -46,7 +46,7 @@ def set_split(benchmark: Benchmark, slug: str, name: str, position: int, competi
     split, _created = Split.objects.update_or_create(
         benchmark=benchmark, slug=slug, defaults={"name": name, "position": position}
     )
-    split.competitions.set(list(competitions))
+    split.competitions.set(Competition.objects.filter(id__in=list(competitions)))
 
 
 @transaction.atomic

@@ -40,7 +40,7 @@ def perform(job: Job) -> None:
     except leases.LeaseLost:
         logger.info("%s was taken from this worker, which dropped its result.", job)
     except SandboxError as error:
-        logger.warning("%s failed in the sandbox: %s %s", job, error, getattr(error, "detail", ""))
+        logger.warning("%s failed in the sandbox: %s %s", job, error, error.detail)
         job.strikes += 1
         fail(job, cause=str(error))
     except Exception as error:

@@ -1,6 +1,7 @@
 """This process's sandbox, under the operator's limits."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,10 @@ from django.conf import settings
 
 from grading.sandbox import Limits, Sandbox
 
-sandbox = Sandbox(preload=["grading.engine"], required=settings.PRODUCTION)
+
+@cache
+def shared_sandbox() -> Sandbox:
+    return Sandbox(preload=["grading.engine"], required=settings.PRODUCTION)
 
 
 def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequence[Path]) -> Any:
@@ -17,4 +21,4 @@ def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequenc
         memory_bytes=settings.SANDBOX_MEMORY_BYTES,
         threads=settings.SANDBOX_THREADS,
     )
-    return sandbox.run(function, arguments, readable=readable, limits=limits)
+    return shared_sandbox().run(function, arguments, readable=readable, limits=limits)

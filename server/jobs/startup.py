@@ -6,7 +6,7 @@ from typing import Any
 from celery import signals
 
 from server.jobs.celery import app, wake_workers
-from server.jobs.sandbox import sandbox
+from server.jobs.sandbox import shared_sandbox
 from server.jobs.worker import this_worker
 
 
@@ -37,7 +37,7 @@ def run_worker(queues: Sequence[str], concurrency: int) -> int:
     try:
         celery_worker.start()
     finally:
-        sandbox.close()
+        shared_sandbox().close()
         this_worker.sign_off()
     return int(celery_worker.exitcode or 0)
 

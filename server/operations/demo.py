@@ -17,7 +17,7 @@ from server.accounts.models import User
 from server.accounts.services import ensure_user
 from server.catalog.custom import import_benchmark
 from server.jobs.models import Queue
-from server.jobs.sandbox import sandbox
+from server.jobs.sandbox import shared_sandbox
 from server.jobs.sweep import sweep
 from server.jobs.worker import WorkerProcess
 from server.runs.models import Review, Run, State
@@ -76,7 +76,7 @@ def _work_until_graded(runs: list[Run]) -> None:
         time.sleep(1)
         sweep()
         worker.drain(Queue.GRADING)
-    sandbox.close()
+    shared_sandbox().close()
 
 
 def _create_admin() -> str | None:

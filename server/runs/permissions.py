@@ -29,6 +29,16 @@ def sees_scores(viewer: Viewer, run: Run) -> bool:
     return run.is_public or viewer.is_staff or not run.benchmark.secret_labels
 
 
+def sees_artifacts(viewer: Viewer, run: Run) -> bool:
+    """Logs and code are public only if the team says so. Prediction files never are."""
+    return viewer.is_staff or (run.is_public and run.artifacts_public) or is_member(viewer, run)
+
+
+def require_scores(viewer: Viewer, run: Run) -> None:
+    if not sees_scores(viewer, run):
+        raise NotAllowed(_("Scores on this benchmark are hidden until the run is reviewed."))
+
+
 def require_staff(user: User) -> None:
     if not user.is_staff:
         raise NotAllowed(_("Only staff may do this."))

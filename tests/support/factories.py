@@ -36,9 +36,9 @@ class RunFactory(factory.django.DjangoModelFactory):
     bundle_sha256 = factory.Sequence("{:064x}".format)
 
     @factory.post_generation
-    def manifest(run, _create, overrides):
+    def manifest(self, _create, overrides):
         manifest = Manifest.from_mapping({**COMPLETE_MANIFEST, **(overrides or {})})
-        add_revision(run, manifest, author=run.uploaded_by)
+        add_revision(self, manifest, author=self.uploaded_by)
 
 
 def graded_run(results, **fields):

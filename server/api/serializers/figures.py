@@ -1,10 +1,13 @@
 from typing import Any
 
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from server.api.common import Shape
-from server.boards.models import Figures
-from server.boards.queries import ANY, TRUST_LEVELS
+from server.boards.forms import KNOWN_ISSUES
+from server.boards.models import Figures, PublishedResult
+from server.boards.queries import ANY, SORT_KEYS
 from server.catalog.models import Split
 from server.runs.models import Track, Trust
 
@@ -20,10 +23,12 @@ class RateSerializer(Shape):
 class FiguresSerializer(Shape):
     split = serializers.CharField()
     status = serializers.ChoiceField(Figures.Status.choices, help_text="Rates are null unless it is `ready`.")
-    seeds = serializers.IntegerField()
-    competitions = serializers.IntegerField()
-    attempted = serializers.IntegerField()
-    coverage = serializers.FloatField(help_text="The share of competitions attempted, from 0 to 1.")
+    seeds = serializers.IntegerField(allow_null=True)
+    competitions = serializers.IntegerField(allow_null=True)
+    attempted = serializers.IntegerField(allow_null=True)
+    coverage = serializers.FloatField(
+        allow_null=True, help_text="The share of competitions attempted, from 0 to 1."
+    )
     ranked = serializers.BooleanField()
     medal_rate = RateSerializer(source="rate", allow_null=True)
     gold_rate = serializers.FloatField(source="gold", allow_null=True)
@@ -34,17 +39,36 @@ class FiguresSerializer(Shape):
     pass_at_3 = serializers.FloatField(allow_null=True)
 
 
+class PublishedResultSerializer(serializers.ModelSerializer[PublishedResult]):
+    url = serializers.CharField(allow_blank=True)
+    source = serializers.CharField(source="SOURCE_URL")  # type: ignore[assignment]
+    source_date = serializers.DateField(source="SOURCE_DATE")
+
+    class Meta:
+        model = PublishedResult
+        fields = [
+            *("id", "agent", "model_names", "url", "hours", "date", "rates", "source", "source_date"),
+            *("known_leakage", "source_available", "padded", "other_models_assisted"),
+        ]
+
+
 class RowSerializer(FiguresSerializer):
-    run = serializers.UUIDField(source="run_id")
+    run = serializers.UUIDField(source="run_id", allow_null=True, help_text="Null for a self-reported row.")
     agent = serializers.CharField(source="manifest.agent")
     models = serializers.ListField(child=serializers.CharField(), source="manifest.models")
-    team = serializers.CharField()
+    team = serializers.CharField(allow_null=True)
     rank = serializers.IntegerField(allow_null=True)
     rank_range = serializers.ListField(child=serializers.IntegerField(), allow_null=True)
     trust = serializers.ChoiceField(Trust.choices)
     track = serializers.ChoiceField(Track.choices)
     over_standard_budget = serializers.BooleanField(source="manifest.over_standard_budget")
+    hours = serializers.FloatField(source="manifest.budget.hours", allow_null=True)
+    cost_usd = serializers.FloatField(source="manifest.cost_usd", allow_null=True)
     published_at = serializers.DateTimeField()
+    versions = serializers.DictField(help_text="Of labels, thresholds and graders.")
+    self_reported = PublishedResultSerializer(
+        allow_null=True, help_text="Set for a row of the official table."
+    )
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         """A row shows its figures' fields as its own."""
@@ -54,12 +78,23 @@ class RowSerializer(FiguresSerializer):
         return fields
 
 
-class BoardQuerySerializer(Shape):
-    split = serializers.CharField(default=Split.ALL)
-    trust = serializers.ChoiceField(
-        list(TRUST_LEVELS), default=Trust.VERIFIED, help_text="`verified` includes `reproduced`."
-    )
-    track = serializers.ChoiceField(
-        [*Track.values, ANY], required=False, help_text="By default, all but `open`."
-    )
-    exclude = serializers.ChoiceField(["known_issues"], required=False)
+BOARD_PARAMETERS = [
+    OpenApiParameter("split", default=Split.ALL),
+    OpenApiParameter(
+        "trust",
+        enum=[*Trust.values, ANY],
+        default=Trust.VERIFIED.value,
+        description="`verified` includes `reproduced`. `reported` includes the official table's rows.",
+    ),
+    OpenApiParameter("track", enum=[*Track.values, ANY], description="By default, all but `open`."),
+    OpenApiParameter("exclude", enum=[KNOWN_ISSUES]),
+    OpenApiParameter("category", description="Rates over this category's competitions alone."),
+    OpenApiParameter("q", description="Words in the agent, organization, team or models."),
+    OpenApiParameter("model"),
+    OpenApiParameter("max_hours", float),
+    OpenApiParameter(
+        "sort", description=f"A split, or one of {', '.join(SORT_KEYS)}. `-` first reverses it."
+    ),
+    OpenApiParameter("edition", int, description="The board as it was. Its figures never change."),
+    OpenApiParameter("as_of", OpenApiTypes.DATE, description="The edition at the end of a past day, in UTC."),
+]

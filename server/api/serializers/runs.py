@@ -6,6 +6,7 @@ from rest_framework import serializers
 from server.api.common import ManifestTextField, ReasonSerializer, Shape
 from server.api.serializers.figures import FiguresSerializer
 from server.boards.figures import Scoresheet
+from server.boards.models import PublishedResult
 from server.runs import queries
 from server.runs.models import Event, Review, Run, Track, Trust
 from server.runs.permissions import sees_scores
@@ -78,7 +79,7 @@ class RunDetailSerializer(RunSerializer):
         fields = [
             *RunSerializer.Meta.fields,
             *("bundle_name", "bundle_size", "bundle_sha256", "seed_inference", "warnings"),
-            *("waiting_for", "splits", "history"),
+            *("artifacts_public", "replaces", "waiting_for", "splits", "history"),
         ]
         read_only_fields = fields
 
@@ -100,6 +101,10 @@ class DecisionSerializer(ReasonSerializer):
     manifest_revision = serializers.IntegerField(
         required=False, help_text="The revision that you read. Approval is refused if there is a newer one."
     )
+
+
+class AttachmentSerializer(Shape):
+    published_result = serializers.PrimaryKeyRelatedField(queryset=PublishedResult.objects.all())
 
 
 class ReviewSerializer(serializers.ModelSerializer[Review]):

@@ -6,12 +6,14 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
 from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from grading.manifest import Manifest
 from server.api.common import ReasonSerializer, errors, read_manifest, signed_in, validated
 from server.api.serializers.runs import (
+    AttachmentSerializer,
     DecisionSerializer,
     ReviewSerializer,
     RunDetailSerializer,
@@ -22,7 +24,7 @@ from server.runs import queries
 from server.runs.models import Review, Run
 from server.runs.permissions import require_staff, visible_runs
 from server.runs.services.manifests import edit_manifest
-from server.runs.services.reviews import review_run, withdraw_run
+from server.runs.services.reviews import attach_to_published_row, review_run, withdraw_run
 from server.runs.services.uploads import receive_bundle
 
 
@@ -96,6 +98,18 @@ class RunWithdrawal(RunRoute):
         )
 
 
+class RunAttachment(RunRoute):
+    permission_classes = [IsAdminUser]
+
+    @extend_schema(
+        request=AttachmentSerializer, responses={200: RunDetailSerializer, **errors(400, 401, 403, 404, 409)}
+    )
+    def post(self, request: Request, **_route: Any) -> Response:
+        """Staff attach a run of grading reports to the self-reported row that it replaces."""
+        run, result = self.get_run(), validated(AttachmentSerializer, request.data)["published_result"]
+        return self.show_run(attach_to_published_row(run, result, reviewer=signed_in(request)))
+
+
 class RunReviews(RunRoute, generics.ListAPIView[Review]):
     serializer_class = ReviewSerializer
     queryset = Review.objects.none()
@@ -107,7 +121,7 @@ class RunReviews(RunRoute, generics.ListAPIView[Review]):
         request=DecisionSerializer, responses={201: ReviewSerializer, **errors(400, 401, 403, 404, 409)}
     )
     def post(self, request: Request, **_route: Any) -> Response:
-        """Staff approve the run, which publishes it, or reject it. A 409 lists why it cannot be approved yet."""
+        """Staff approve, and so publish, or reject. A 409 lists why the run cannot be approved yet."""
         require_staff(signed_in(request))
         run, decision = self.get_run(), validated(DecisionSerializer, request.data)
         review = review_run(

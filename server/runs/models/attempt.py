@@ -21,7 +21,7 @@ class Medal(models.TextChoices):
 
 
 class BundleFile(ImmutableModel):
-    """One file of a run's bundle. Its content is stored once, under its checksum, however many runs hold it."""
+    """One file of a bundle. Its content is stored once, under its checksum, however many runs hold it."""
 
     run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="files")
     path = models.TextField(help_text="From the bundle's root.")

@@ -57,6 +57,7 @@ class Event(ImmutableModel):
     class Kind(models.TextChoices):
         STATE = "state", _("State changed")
         MANIFEST = "manifest", _("Manifest revised")
+        ATTACHMENT = "attachment", _("Attached to a published row")
         RETRY = "retry", _("Attempt retried")
         VOID = "void", _("Attempt voided")
 

@@ -33,6 +33,8 @@ class Track(models.TextChoices):
 class Run(models.Model):
     """One agent configuration's entry: a bundle, a manifest, and attempts over one or more seeds."""
 
+    CLOSED = (State.REJECTED, State.REFUSED, State.WITHDRAWN)
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     team = models.ForeignKey(Team, on_delete=models.PROTECT, related_name="runs")
     uploaded_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
@@ -54,6 +56,17 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(
         null=True, help_text="Stays set if it is rejected or withdrawn later."
+    )
+
+    artifacts_public = models.BooleanField(
+        default=False, help_text="Show logs and code once it is published."
+    )
+    replaces = models.ForeignKey(
+        "boards.PublishedResult",
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        help_text="The self-reported row whose grading reports these are.",
     )
 
     bundle_name = models.CharField(max_length=255)
@@ -93,4 +106,4 @@ class Run(models.Model):
 
     @property
     def is_closed(self) -> bool:
-        return self.state in (State.REJECTED, State.REFUSED, State.WITHDRAWN)
+        return self.state in self.CLOSED

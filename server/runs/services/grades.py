@@ -55,7 +55,8 @@ def grade_attempt(job: Job) -> None:
         "submission", "competition__labels", "competition__thresholds"
     ).get(jobs=job)
     labels = attempt.competition.labels
-    assert attempt.submission and labels
+    assert labels
+    assert attempt.submission
     verdict = judge(attempt.competition, labels, attempt.submission.sha256, attempt.submission.size)
     with finishing(job) as run:
         _record(run, attempt, _new_grade(attempt, verdict, labels))

@@ -5,9 +5,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from server.accounts.models import User
+from server.boards.models import PublishedResult
 from server.boards.services import record_standing
 from server.errors import Conflict, Refusal
-from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Trust
+from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Track, Trust
 from server.runs.permissions import is_member, require_member, require_staff
 from server.runs.queries import approval_blockers
 from server.runs.services.grades import resume_grading
@@ -51,6 +52,24 @@ def withdraw_run(run: Run, *, user: User, reason: str) -> Run:
     require_member(user, run)
     run = lock(run)
     move(run, State.WITHDRAWN, reason=_stated(reason), actor=user)
+    return run
+
+
+@transaction.atomic
+def attach_to_published_row(run: Run, result: PublishedResult, *, reviewer: User) -> Run:
+    """Say that a reported run holds a self-reported row's reports. While published, it replaces that row."""
+    require_staff(reviewer)
+    run = lock(run)
+    if run.trust != Trust.REPORTED or run.benchmark_id != result.benchmark_id or run.is_closed:
+        raise Conflict(_("Only an open run of MLE-bench grading reports can replace a self-reported row."))
+    if Run.objects.filter(replaces=result).exclude(id=run.id).exclude(state__in=Run.CLOSED).exists():
+        raise Conflict(_("Another run already replaces that row."))
+    if result.known_leakage and run.track != Track.OPEN:
+        raise Conflict(_("That row has known leakage, which this run's manifest does not disclose."))
+    run.replaces = result
+    run.save(update_fields=["replaces"])
+    log(run, Event.Kind.ATTACHMENT, reason=f"These are the grading reports of {result}.", actor=reviewer)
+    record_standing(run, f"It replaced the self-reported row {result}.")
     return run
 
 

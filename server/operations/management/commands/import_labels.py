@@ -28,7 +28,7 @@ class Command(MedalboardCommand):
         whole = Split.objects.get(benchmark=MLE_BENCH, slug=Split.ALL).competitions
         self.stdout.write(
             f"Found {len(found)} answers files. "
-            f"{whole.exclude(labels=None).count()} of MLE-bench's {whole.count()} competitions now have labels."
+            f"{whole.exclude(labels=None).count()} of the {whole.count()} competitions now have labels."
         )
         if queued := grade_waiting_attempts():
             self.stdout.write(f"{queued} attempts that waited for these labels are now queued for grading.")

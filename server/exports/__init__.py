@@ -1,0 +1,1 @@
+"""Results to take away: tables, grading reports and badges."""
