@@ -2,7 +2,9 @@
 
 import math
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 
 def accuracy(truth: pl.Series, predicted: pl.Series) -> float:
@@ -16,3 +18,30 @@ def macro_f1(truth: pl.Series, predicted: pl.Series) -> float:
     mentions = pl.concat(pl.DataFrame({"class": side, "is_right": is_right}) for side in (truth, predicted))
     f1_of_class = mentions.group_by("class").mean()["is_right"]
     return math.fsum(f1_of_class) / len(f1_of_class)
+
+
+def matthews_correlation(truth: pl.Series, predicted: pl.Series) -> float:
+    """In its form for any number of classes. 0 if either side is constant."""
+    true_counts, predicted_counts = (
+        np.bincount(side, minlength=2 * len(truth)) for side in _positions(truth, predicted)
+    )
+    # Python's integers, since the product under the root overflows 64 bits.
+    rows, right = len(truth), int((truth == predicted).sum())
+    covariance = right * rows - int(true_counts @ predicted_counts)
+    variances = math.prod(rows**2 - int(counts @ counts) for counts in (true_counts, predicted_counts))
+    return covariance / math.sqrt(variances) if variances else 0.0
+
+
+def quadratic_weighted_kappa(truth: pl.Series, predicted: pl.Series) -> float:
+    """Distances are between positions among the classes that occur. NaN if there is only one."""
+    true, guessed = (side.astype(np.float64) for side in _positions(truth, predicted))
+    observed = len(truth) * np.square(true - guessed).sum()
+    # The sum of (i - j)² over every pairing of two rows, expanded so that it needs no confusion matrix.
+    by_chance = len(truth) * (np.square(true) + np.square(guessed)).sum() - 2 * true.sum() * guessed.sum()
+    return float(1 - observed / by_chance) if by_chance else math.nan
+
+
+def _positions(truth: pl.Series, predicted: pl.Series) -> list[NDArray[np.uint32]]:
+    """Both sides, with each class replaced by its position among all that occur, in ascending order."""
+    classes = pl.concat([truth.unique(), predicted.unique()]).unique().sort()
+    return [classes.search_sorted(side).to_numpy() for side in (truth, predicted)]

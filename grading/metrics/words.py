@@ -1,18 +1,53 @@
-"""Metrics of texts taken as words."""
+"""Texts taken as words, split where Python's `str.split()` does."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
-# Unicode's white space, and the four separators that Python's `str.split()` also splits on.
-_WORD = r"[^\s\x1c-\x1f]+"
+from grading.metrics.text_batches import BATCH_BYTES, row_batches
+
+# Unicode's white space, and the four separators that Python also splits on.
+SPACE = r"[\s\x1c-\x1f]"
+WORD = r"[^\s\x1c-\x1f]+"
+_RARE_SPACE = f"[{SPACE}--[ ]]"
 
 
 def words(texts: pl.Series) -> pl.Series:
-    """Each text as a list, exactly as `str.split()` gives it."""
-    return texts.str.extract_all(_WORD)
+    """Each text as a list. That can take ten times the memory, so `word_batches` suits submissions better."""
+    return texts.str.extract_all(WORD)
+
+
+def word_batches(texts: pl.Series) -> Iterator[pl.DataFrame]:
+    """The `row` and `word` of every word, in reading order and in small frames, however long a text is."""
+    for rows in row_batches(texts):
+        # Splitting at one character is several times as fast as matching each word.
+        spaced = texts[rows].str.replace_all(_RARE_SPACE, " ")
+        for pieces in _cut_between_words(spaced) if len(spaced) == 1 else [spaced]:
+            frame = pl.DataFrame({"word": pieces.str.split(" ")}).with_row_index("row", rows.start)
+            yield frame.explode("word").filter(pl.col("word") != "")
 
 
 def word_jaccard(truth: pl.Series, predicted: pl.Series) -> pl.Series:
     """For each row, the lower-cased words in both texts over those in either. NaN if neither has any."""
-    true_words, predicted_words = words(truth.str.to_lowercase()), words(predicted.str.to_lowercase())
-    shared = true_words.list.set_intersection(predicted_words).list.len()
-    return shared / true_words.list.set_union(predicted_words).list.len()
+    true_words, predicted_words = _distinct_words(truth), _distinct_words(predicted)
+    shared_words = predicted_words.join(true_words, on=["row", "word"], how="semi")
+    true, guessed, shared = (
+        pl.Series(np.bincount(frame["row"], minlength=len(truth)))
+        for frame in (true_words, predicted_words, shared_words)
+    )
+    return shared / (true + guessed - shared)
+
+
+def _distinct_words(texts: pl.Series) -> pl.DataFrame:
+    return pl.concat(batch.unique() for batch in word_batches(texts.str.to_lowercase())).unique()
+
+
+def _cut_between_words(text: pl.Series) -> Iterator[pl.Series]:
+    # As bytes, because one emoji would make a Python string four times the size.
+    encoded: bytes = text.cast(pl.Binary).item()
+    start = 0
+    while (end := encoded.find(b" ", start + BATCH_BYTES)) != -1:
+        yield pl.Series([encoded[start:end]]).cast(pl.String)
+        start = end
+    yield pl.Series([encoded[start:]]).cast(pl.String)
