@@ -45,3 +45,13 @@ def _score(text: str | None, path: Path, line: int) -> float:
     if not math.isfinite(score):
         raise InvalidLeaderboard(f"{path}, line {line}: the score {text!r} is not a finite number.")
     return score
+
+
+def find_leaderboard(folder: Path, competition: str) -> Path | None:
+    """In a flat folder, in one folder for each competition, or in a checkout of mle-bench."""
+    places = (
+        folder / f"{competition}.csv",
+        folder / competition / "leaderboard.csv",
+        folder / "mlebench" / "competitions" / competition / "leaderboard.csv",
+    )
+    return next((path for path in places if path.is_file()), None)

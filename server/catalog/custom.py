@@ -5,11 +5,10 @@ from django.db import transaction
 from grading.catalog import MLE_BENCH
 from grading.custom_benchmark import CustomBenchmark, CustomCompetition
 from grading.labels import PreparedFiles
-from grading.medals import Thresholds, scores_at_percentiles
 from server import files
 from server.catalog.labels import ImportedLabels, import_labels
 from server.catalog.models import Benchmark, Competition, Split
-from server.catalog.services import set_split, set_thresholds
+from server.catalog.services import set_leaderboard, set_split
 from server.errors import Refusal
 
 
@@ -42,10 +41,7 @@ def _import_competition(benchmark: Benchmark, custom: CustomCompetition) -> Impo
         competition.declaration_revision += 1
     competition.save()
 
-    scores = custom.leaderboard
-    set_thresholds(
-        competition, Thresholds.from_leaderboard(scores), len(scores), scores_at_percentiles(scores)
-    )
+    set_leaderboard(competition, custom.leaderboard)
     competition.public_files.all().delete()
     for path in custom.public_files:
         competition.public_files.create(

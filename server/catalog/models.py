@@ -1,3 +1,4 @@
+from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -101,6 +102,7 @@ class ThresholdVersion(ImmutableModel):
     median = models.FloatField()
     teams = models.PositiveIntegerField()
     score_at_percentile = models.JSONField(help_text="101 scores, from the best team's to the worst's.")
+    leaderboard = models.JSONField(null=True, help_text="Every team's score, best first, where it is known.")
 
     class Meta:
         constraints = [
@@ -113,6 +115,13 @@ class ThresholdVersion(ImmutableModel):
     @property
     def lines(self) -> Thresholds:
         return Thresholds(gold=self.gold, silver=self.silver, bronze=self.bronze, median=self.median)
+
+    def human_rank(self, score: float, *, lower_is_better: bool) -> int | None:
+        """The place that a score would have taken, sharing it with equals. Null without the leaderboard."""
+        if self.leaderboard is None:
+            return None
+        sign = 1 if lower_is_better else -1
+        return 1 + bisect_left(self.leaderboard, sign * score, key=lambda human: sign * human)
 
     def award(self, score: float | None, *, lower_is_better: bool) -> Award:
         return Award() if score is None else self.lines.award(score, lower_is_better=lower_is_better)

@@ -6,7 +6,8 @@ from server.catalog.models import Competition, Split
 
 
 def competitions() -> QuerySet[Competition]:
-    return Competition.objects.select_related("benchmark", "thresholds", "labels").prefetch_related("splits")
+    with_versions = Competition.objects.select_related("benchmark", "thresholds", "labels")
+    return with_versions.defer("thresholds__leaderboard").prefetch_related("splits")
 
 
 def split_members(benchmark_id: str, *, without_known_issues: bool = False) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from django.db import transaction
 
 from grading.catalog import MLE_BENCH, mle_bench_catalog
-from grading.medals import Thresholds
+from grading.medals import Thresholds, scores_at_percentiles
 from server.catalog.models import Benchmark, Competition, Split, ThresholdVersion
 
 _MLE_BENCH_SPLITS = {
@@ -37,7 +37,7 @@ def load_mle_bench() -> None:
         )
         # Shipped thresholds are offered once, so that a restart does not undo an operator's own.
         if not competition.threshold_versions.filter(**asdict(entry.thresholds)).exists():
-            set_thresholds(competition, entry.thresholds, entry.teams, entry.score_at_percentile)
+            _set_thresholds(competition, entry.thresholds, entry.teams, entry.score_at_percentile)
     for position, (slug, name) in enumerate(_MLE_BENCH_SPLITS.items()):
         set_split(benchmark, slug, name, position, (entry.id for entry in entries if slug in entry.splits))
 
@@ -49,12 +49,23 @@ def set_split(benchmark: Benchmark, slug: str, name: str, position: int, competi
     split.competitions.set(Competition.objects.filter(id__in=list(competitions)))
 
 
+def set_leaderboard(competition: Competition, scores: list[float]) -> ThresholdVersion:
+    """Draw the thresholds on a whole leaderboard, best first."""
+    lines = Thresholds.from_leaderboard(scores)
+    return _set_thresholds(competition, lines, len(scores), scores_at_percentiles(scores), scores)
+
+
 @transaction.atomic
-def set_thresholds(
-    competition: Competition, lines: Thresholds, teams: int, score_at_percentile: Sequence[float]
+def _set_thresholds(
+    competition: Competition,
+    lines: Thresholds,
+    teams: int,
+    score_at_percentile: Sequence[float],
+    leaderboard: list[float] | None = None,
 ) -> ThresholdVersion:
     """Make these the thresholds for new grades. Existing grades keep the version that they name."""
     figures = {**asdict(lines), "teams": teams, "score_at_percentile": list(score_at_percentile)}
+    figures["leaderboard"] = leaderboard
     current = competition.thresholds
     if current and all(getattr(current, name) == value for name, value in figures.items()):
         return current

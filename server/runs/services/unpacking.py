@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
 
 from grading import bundles
 from grading.manifest import Manifest, ManifestError, parse_manifest
@@ -98,7 +99,8 @@ def _record(run: Run, bundle: _Bundle) -> None:
         for file in bundle.tree.files.values()
     )
     attempts = _create_attempts(run, contents.attempts, {file.path: file for file in stored})
-    move(run, State.GRADING, reason=f"The bundle holds {len(attempts)} attempts in {run.seeds} seeds.")
+    found = f"{len(attempts)} attempt{pluralize(len(attempts))} in {run.seeds} seed{pluralize(run.seeds)}"
+    move(run, State.GRADING, reason=f"The bundle holds {found}.")
     start_grading(run, run.attempts.all())
 
 
