@@ -17,3 +17,14 @@ def row_batches(texts: pl.Series) -> Iterator[slice]:
         stop = max(fitting, start + 1)
         yield slice(start, stop)
         start = stop
+
+
+def cut_at_spaces(text: pl.Series) -> Iterator[pl.Series]:
+    """The one text of a series, in pieces of about `BATCH_BYTES` that keep words whole."""
+    # As bytes, because one emoji would make a Python string four times the size.
+    encoded: bytes = text.cast(pl.Binary).item()
+    start = 0
+    while (end := encoded.find(b" ", start + BATCH_BYTES)) != -1:
+        yield pl.Series([encoded[start:end]]).cast(pl.String)
+        start = end
+    yield pl.Series([encoded[start:]]).cast(pl.String)

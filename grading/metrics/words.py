@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from grading.metrics.text_batches import BATCH_BYTES, row_batches
+from grading.metrics.text_batches import cut_at_spaces, row_batches
 
 # Unicode's white space, and the four separators that Python also splits on.
 SPACE = r"[\s\x1c-\x1f]"
@@ -23,7 +23,7 @@ def word_batches(texts: pl.Series) -> Iterator[pl.DataFrame]:
     for rows in row_batches(texts):
         # Splitting at one character is several times as fast as matching each word.
         spaced = texts[rows].str.replace_all(_RARE_SPACE, " ")
-        for pieces in _cut_between_words(spaced) if len(spaced) == 1 else [spaced]:
+        for pieces in cut_at_spaces(spaced) if len(spaced) == 1 else [spaced]:
             frame = pl.DataFrame({"word": pieces.str.split(" ")}).with_row_index("row", rows.start)
             yield frame.explode("word").filter(pl.col("word") != "")
 
@@ -41,13 +41,3 @@ def word_jaccard(truth: pl.Series, predicted: pl.Series) -> pl.Series:
 
 def _distinct_words(texts: pl.Series) -> pl.DataFrame:
     return pl.concat(batch.unique() for batch in word_batches(texts.str.to_lowercase())).unique()
-
-
-def _cut_between_words(text: pl.Series) -> Iterator[pl.Series]:
-    # As bytes, because one emoji would make a Python string four times the size.
-    encoded: bytes = text.cast(pl.Binary).item()
-    start = 0
-    while (end := encoded.find(b" ", start + BATCH_BYTES)) != -1:
-        yield pl.Series([encoded[start:end]]).cast(pl.String)
-        start = end
-    yield pl.Series([encoded[start:]]).cast(pl.String)

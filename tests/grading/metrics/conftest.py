@@ -14,3 +14,9 @@ def to_array(request):
     if request.param == "numpy":
         return np.asarray
     return lambda values: array_api_strict.asarray(values, device=array_api_strict.Device("device1"))
+
+
+@pytest.fixture(params=[12, 2**20], ids=["tiny batches", "one batch"])
+def any_batch_size(request, monkeypatch):
+    """Tiny batches treat short texts as giant ones are treated."""
+    monkeypatch.setattr("grading.metrics.text_batches.BATCH_BYTES", request.param)
