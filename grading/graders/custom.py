@@ -10,11 +10,11 @@ from grading.tables.cells import (
     NON_NEGATIVE,
     NUMBER,
     PROBABILITY,
+    SCORE,
     TEXT,
     WHOLE_NUMBER,
     Cells,
     ClassName,
-    Number,
 )
 from grading.tables.checks import RowsSumToOne
 from grading.tables.header import ExtraColumns
@@ -36,7 +36,7 @@ _SCORINGS: dict[MetricName, _Scoring] = {
     "mae": _Scoring(common_metrics.MAE, NUMBER, lower_is_better=True),
     "rmse": _Scoring(common_metrics.RMSE, NUMBER, lower_is_better=True),
     "rmsle": _Scoring(common_metrics.RMSLE, NON_NEGATIVE, lower_is_better=True),
-    "roc_auc": _Scoring(common_metrics.ROC_AUC, Number(booleans=True), lower_is_better=False),
+    "roc_auc": _Scoring(common_metrics.ROC_AUC, SCORE, lower_is_better=False),
 }
 
 

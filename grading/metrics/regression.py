@@ -1,5 +1,7 @@
 """Errors between two vectors of doubles."""
 
+import math
+
 from grading.metrics.arrays import Array, namespace_of
 
 
@@ -16,3 +18,10 @@ def root_mean_squared_error(truth: Array, predicted: Array) -> float:
 def root_mean_squared_log_error(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
     return root_mean_squared_error(xp.log1p(truth), xp.log1p(predicted))
+
+
+def laplace_log_likelihood(errors: Array, deviations: Array) -> float:
+    """The mean log density of absolute errors, each under a Laplace law with its own standard deviation."""
+    xp = namespace_of(errors, deviations)
+    # The logarithm is split so that no finite deviation overflows.
+    return -float(xp.mean(math.sqrt(2) * errors / deviations + xp.log(deviations))) - math.log(2) / 2

@@ -201,6 +201,8 @@ TEXT = Text()
 NUMBER = Number()
 WHOLE_NUMBER = WholeNumber()
 PROBABILITY = Number(minimum=0, maximum=1, booleans=True)
+SCORE = Number(booleans=True)
+"""On any scale, as ranking metrics allow."""
 CLASS_PROBABILITY = Number(minimum=0, maximum=1)
 NON_NEGATIVE = Number(minimum=0)
 ZERO_OR_ONE = WholeNumber(minimum=0, maximum=1, booleans=True)

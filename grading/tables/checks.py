@@ -26,6 +26,19 @@ class RowsSumToOne:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class RowsRoundToOne:
+    decimals: int
+
+    def __call__(self, targets: Table) -> None:
+        sums = targets.frame.to_numpy().sum(axis=1)
+        targets.refuse(
+            sums.round(self.decimals) != 1,
+            f"Rows are not rescaled, so each one's sum, rounded to {self.decimals} decimal places, must be 1",
+            show=pl.Series(sums.round(9)),
+        )
+
+
 def one_hot(targets: Table) -> None:
     targets.refuse(
         targets.frame.sum_horizontal() != 1, "Each row must have a 1 in exactly one class's column"

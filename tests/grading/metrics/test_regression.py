@@ -1,4 +1,7 @@
+import math
+
 import pytest
+from scipy import stats
 from sklearn import metrics
 
 from grading.metrics import regression
@@ -13,3 +16,12 @@ def test_errors_agree_with_scikit_learn(name, rng, to_array):
     error = getattr(regression, name)(to_array(truth), to_array(predicted))
 
     assert error == pytest.approx(getattr(metrics, name)(truth, predicted), rel=1e-12)
+
+
+def test_the_laplace_log_likelihood_agrees_with_scipy(rng, to_array):
+    errors, deviations = rng.lognormal(size=(2, 300))
+    expected = stats.laplace.logpdf(errors, scale=deviations / math.sqrt(2)).mean()
+
+    likelihood = regression.laplace_log_likelihood(to_array(errors), to_array(deviations))
+
+    assert likelihood == pytest.approx(expected, rel=1e-12)

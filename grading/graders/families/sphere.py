@@ -1,0 +1,58 @@
+"""Competitions that ask for a point on a sphere: a direction in the sky, or a place on Earth."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from grading.graders.grader import Grader, Metric, Rows
+from grading.metrics.sphere import Directions, Places, angular_errors, haversine_angles
+from grading.tables.cells import NUMBER, TEXT, WHOLE_NUMBER
+from grading.tables.header import ExtraColumns
+
+_EARTH_RADIUS_METRES = 6_371_000
+_DEGREES = ("LatitudeDegrees", "LongitudeDegrees")
+# Small enough for the kernel's temporary arrays to stay in the processor's cache.
+_EVENTS_PER_BATCH = 10_000
+
+
+def _mean_angular_error(rows: Rows) -> float:
+    totals = (
+        angular_errors(_directions(batch.truth), _directions(batch.predicted.frame)).sum()
+        for batch in rows.batches(_EVENTS_PER_BATCH)
+    )
+    return math.fsum(totals) / len(rows)
+
+
+def _directions(events: pl.DataFrame) -> Directions:
+    return Directions(events["azimuth"].to_numpy(), events["zenith"].to_numpy())
+
+
+def _mean_trip_error(rows: Rows) -> float:
+    """A trip's error lies midway between the 50th and 95th percentiles of its distances."""
+    metres = _EARTH_RADIUS_METRES * haversine_angles(_places(rows.truth), _places(rows.predicted.frame))
+    median, tail = (pl.col("metres").quantile(share, interpolation="linear") for share in (0.5, 0.95))
+    trips = rows.truth.select("tripId", metres=metres).group_by("tripId").agg((median + tail) / 2)
+    return math.fsum(trips["metres"]) / trips.height
+
+
+def _places(fixes: pl.DataFrame) -> Places:
+    return Places(*(np.radians(fixes[name].to_numpy()) for name in _DEGREES))
+
+
+GRADERS = {
+    "icecube-neutrinos-in-deep-ice": Grader(
+        task="Trace where a neutrino came from by the light it set off in the Antarctic ice.",
+        metric=Metric("Mean angular error", _mean_angular_error),
+        ids={"event_id": WHOLE_NUMBER},
+        targets={"azimuth": NUMBER, "zenith": NUMBER},
+        extra_columns=ExtraColumns.REFUSED,
+        format_note="Angles are in radians.",
+    ),
+    "smartphone-decimeter-2022": Grader(
+        task="Locate a phone through a drive from its raw satellite measurements.",
+        metric=Metric("Mean of 50th and 95th percentile distance", _mean_trip_error),
+        ids={"tripId": TEXT, "UnixTimeMillis": WHOLE_NUMBER},
+        targets=dict.fromkeys(_DEGREES, NUMBER),
+    ),
+}
