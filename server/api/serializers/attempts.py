@@ -1,10 +1,21 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from server.api.common import Shape
+from server.runs.claims import corrections
 from server.runs.models import Attempt, Medal, Outcome, Track, Trust
 
-_HIDDEN = {"score": None, "medal": None, "above_median": None, "score_if_repaired": None}
+_HIDDEN = {"score": None, "medal": None, "above_median": None, "score_if_repaired": None, "corrections": []}
+
+
+class CorrectionSerializer(Shape):
+    field = serializers.CharField(
+        help_text="`medal`, `above_median`, or a threshold such as `gold_threshold`."
+    )
+    reported = serializers.JSONField(allow_null=True)
+    corrected = serializers.JSONField(allow_null=True)
 
 
 class AttemptSerializer(serializers.ModelSerializer[Attempt]):
@@ -25,15 +36,22 @@ class AttemptSerializer(serializers.ModelSerializer[Attempt]):
     labels_match_official = serializers.BooleanField(source="grade.labels.matches_official", allow_null=True)
     threshold_version = serializers.IntegerField(source="grade.thresholds.number", allow_null=True)
     grader_version = serializers.CharField(source="grade.grader_version", allow_null=True)
+    corrections = serializers.SerializerMethodField(
+        help_text="Where a reported run's own grading report disagrees with our thresholds or medals."
+    )
 
     class Meta:
         model = Attempt
         fields = [
             *("id", "competition", "seed", "outcome", "score", "medal", "above_median", "errors"),
-            *("score_if_repaired", "superseded", "voided", "void_reason"),
+            *("score_if_repaired", "superseded", "voided", "void_reason", "corrections"),
             *("label_version", "labels_match_official", "threshold_version", "grader_version"),
         ]
         read_only_fields = fields
+
+    @extend_schema_field(CorrectionSerializer(many=True))
+    def get_corrections(self, attempt: Attempt) -> Any:
+        return CorrectionSerializer(corrections(attempt), many=True).data
 
     def to_representation(self, instance: Attempt) -> dict[str, Any]:
         shown = super().to_representation(instance)

@@ -1,0 +1,1 @@
+"""Geometry for plots, which `components/plot.html` draws as inline SVG."""

@@ -1,0 +1,82 @@
+"""A competition's leaderboard as a curve, with the medal lines, and agents' scores on it."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from frontend import formats
+from frontend.charts.axes import Axis, linear_axis
+from frontend.charts.plots import Key, Plot, Point, Rule
+from grading.statistics import human_percentile
+from server.catalog.models import Competition, ThresholdVersion
+from server.runs.models import Attempt, Medal
+
+
+def distribution_plot(
+    competition: Competition, thresholds: ThresholdVersion, attempts: Iterable[tuple[str, Attempt]]
+) -> Plot:
+    """Better is always to the right. Each attempt comes with its agent's name."""
+    scored = [
+        (agent, one, one.grade.score) for agent, one in attempts if one.grade and one.grade.score is not None
+    ]
+    x = _score_axis(competition, thresholds, [score for _agent, _attempt, score in scored])
+    y = linear_axis(_("Share of the leaderboard beaten or equalled, %"), (0, 100), descending=True)
+
+    def percentile(score: float) -> float:
+        return human_percentile(score, thresholds.score_at_percentile, competition.lower_is_better)
+
+    points = [
+        Point(
+            x.position(score),
+            y.position(percentile(score)),
+            _("%(agent)s, seed %(seed)d\nScore %(score)s, percentile %(percentile)s")
+            % {
+                "agent": agent,
+                "seed": attempt.seed,
+                "score": formats.score(score),
+                "percentile": formats.percent(percentile(score), 1),
+            },
+            reverse("attempt", args=[attempt.run_id, attempt.id]),
+            hollow=not x.holds(score),
+        )
+        for agent, attempt, score in scored
+    ]
+    worst_first = enumerate(reversed(thresholds.score_at_percentile))
+    curve = [(x.position(score), y.position(share)) for share, score in worst_first if x.holds(score)]
+    lines = asdict(thresholds.lines)
+    return Plot(
+        x,
+        y,
+        points,
+        line=[(0, y.position(percentile(x.start))), *curve, (100, 0)],
+        # Gold is drawn last, so that it shows where thresholds are equal.
+        rules=[
+            Rule(x.position(lines[name]), name if name in Medal.values else "neutral")
+            for name in reversed(lines)
+        ],
+        legend=_legend(points),
+    )
+
+
+def _score_axis(competition: Competition, thresholds: ThresholdVersion, scores: list[float]) -> Axis:
+    """A leaderboard's worst scores are far from the rest, and would squeeze the medal lines into one."""
+    best, upper_quartile, lower_quartile, worst = (
+        thresholds.score_at_percentile[at] for at in (0, 25, 75, 100)
+    )
+    reach = max(3 * abs(upper_quartile - lower_quartile), abs(best - lower_quartile)) or abs(best - worst)
+    field = [score for score in thresholds.score_at_percentile if abs(score - lower_quartile) <= reach]
+    agents = [score for score in scores if abs(score - lower_quartile) <= 2 * reach]
+    title = _("Score (lower is better)") if competition.lower_is_better else _("Score (higher is better)")
+    return linear_axis(title, [best, *field, *agents], descending=competition.lower_is_better)
+
+
+def _legend(points: list[Point]) -> list[Key]:
+    keys = [Key(str(medal.label), medal.value, "line") for medal in Medal]
+    keys.append(Key(_("Median"), "neutral", "line"))
+    if not all(point.hollow for point in points):
+        keys.append(Key(_("An agent’s attempt"), "info"))
+    if any(point.hollow for point in points):
+        keys.append(Key(_("An attempt beyond the scale"), "info", "hollow"))
+    return keys

@@ -1,0 +1,41 @@
+"""Numbers as the site writes them, in the reader's language."""
+
+from django.template.defaultfilters import floatformat
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+
+from grading.medals import SCORE_DECIMALS
+
+ABSENT = "–"
+_LARGEST_IN_FULL = 1e12
+
+
+def percent(value: float | None, places: int = 2) -> str:
+    """Without the sign, which the column or the sentence supplies."""
+    return ABSENT if value is None else floatformat(value, places)
+
+
+def score(value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    return floatformat(value, SCORE_DECIMALS) if abs(value) < _LARGEST_IN_FULL else f"{value:.5e}"
+
+
+def quantity(value: float | None) -> str:
+    """With only the decimals that it needs: 24, 0.5."""
+    if value is None:
+        return ABSENT
+    return number_format(f"{value:.6f}".rstrip("0").removesuffix("."), force_grouping=True)
+
+
+def signed(value: float, places: int = 2) -> str:
+    rounded = round(value, places)
+    return ("+" if rounded > 0 else "−" if rounded < 0 else "") + floatformat(abs(value), places)
+
+
+def dollars(value: float | None) -> str:
+    return ABSENT if value is None else _("$%(amount)s") % {"amount": floatformat(value, "2g")}
+
+
+def hours(value: float | None) -> str:
+    return ABSENT if value is None else _("%(hours)s h") % {"hours": quantity(round(value, 2))}

@@ -1,0 +1,28 @@
+// Shows the <title> of a plot's point at once, where the browser's own tooltip would take a second.
+
+const GAP = 8;
+const tooltip = Object.assign(document.createElement("div"), { className: "tooltip", role: "tooltip", hidden: true });
+document.body.append(tooltip);
+
+function show(point, text) {
+  tooltip.textContent = text;
+  tooltip.hidden = false;
+  const { left, top, width } = point.getBoundingClientRect();
+  const centred = left + width / 2 - tooltip.offsetWidth / 2;
+  const rightmost = document.documentElement.clientWidth - tooltip.offsetWidth - GAP;
+  tooltip.style.left = `${Math.max(GAP, Math.min(centred, rightmost))}px`;
+  tooltip.style.top = `${Math.max(GAP, top - tooltip.offsetHeight - GAP)}px`;
+}
+
+function hide() {
+  tooltip.hidden = true;
+}
+
+for (const title of document.querySelectorAll(".plot__point > title")) {
+  const point = title.parentElement;
+  point.addEventListener("pointerenter", () => show(point, title.textContent));
+  point.addEventListener("pointerleave", hide);
+  title.remove();
+}
+addEventListener("scroll", hide, { passive: true });
+addEventListener("keydown", (event) => event.key === "Escape" && hide());

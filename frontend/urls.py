@@ -1,0 +1,38 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+
+from frontend.views import about, attempts, comparisons, competitions, leaderboards, reviews, runs, uploads
+
+attempt_pages = [
+    path("", attempts.AttemptView.as_view(), name="attempt"),
+    path("files/<int:file_id>/", attempts.AttemptFileView.as_view(), name="attempt-file"),
+    path("retry/", reviews.RetryAttemptView.as_view(), name="attempt-retry"),
+    path("void/", reviews.VoidAttemptView.as_view(), name="attempt-void"),
+]
+
+run_pages = [
+    path("", runs.RunView.as_view(), name="run"),
+    path("progress/", runs.ProgressView.as_view(), name="run-progress"),
+    path("manifest/", runs.EditManifestView.as_view(), name="run-manifest"),
+    path("withdraw/", runs.WithdrawView.as_view(), name="run-withdraw"),
+    path("review/", reviews.ReviewView.as_view(), name="run-review"),
+    path("attach/", reviews.AttachView.as_view(), name="run-attach"),
+    path("attempts/<int:attempt_id>/", include(attempt_pages)),
+]
+
+urlpatterns = [
+    path("", include("server.urls")),
+    path("", leaderboards.leaderboard, name="home"),
+    path("leaderboards/<slug:benchmark_id>/", leaderboards.leaderboard, name="leaderboard"),
+    path("compare/", comparisons.compare, name="compare"),
+    path("competitions/", competitions.index, name="competitions"),
+    path("competitions/<slug:competition_id>/", competitions.detail, name="competition"),
+    path("competitions/<slug:competition_id>/files/<str:name>", competitions.public_file, name="public-file"),
+    path("about/", about.about, name="about"),
+    path("upload/", uploads.UploadView.as_view(), name="upload"),
+    path("runs/", runs.MyRunsView.as_view(), name="my-runs"),
+    path("runs/<uuid:run_id>/", include(run_pages)),
+    path("review/", reviews.ReviewQueueView.as_view(), name="review-queue"),
+    path("accounts/login/", LoginView.as_view(), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+]

@@ -1,0 +1,75 @@
+from typing import TYPE_CHECKING
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from frontend.charts.distribution import distribution_plot
+from frontend.forms.competitions import CompetitionFilterForm
+from grading.catalog import MLE_BENCH
+from server import files
+from server.boards.competitions import medal_shares, results_on
+from server.catalog import queries
+from server.catalog.models import Benchmark, Competition, PublicFile
+
+if TYPE_CHECKING:
+    from grading.graders import Grader
+
+RUNS_ON_A_PAGE = 100
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    benchmark = get_object_or_404(Benchmark, id=request.GET.get("benchmark") or MLE_BENCH)
+    form = CompetitionFilterForm(benchmark, request.GET)
+    competitions = list(form.narrow(queries.competitions().filter(benchmark=benchmark)).order_by("name"))
+    shares = medal_shares(competitions)
+    context = {
+        "benchmark": benchmark,
+        "benchmarks": Benchmark.objects.in_bulk(),
+        "form": form,
+        "export_query": {
+            "benchmark": benchmark.id,
+            **{name: form[name].data or "" for name in ("split", "category")},
+        },
+        "rows": [(one, _grader(one), shares.get(one.id)) for one in competitions],
+    }
+    return render(request, "competitions/index.html", context)
+
+
+@require_safe
+def detail(request: HttpRequest, competition_id: str) -> HttpResponse:
+    competition = get_object_or_404(queries.competitions(), id=competition_id)
+    assert competition.thresholds
+    results = results_on(competition)
+    attempts = [(one.run.agent, attempt) for one in results for attempt in one.attempts if not attempt.voided]
+    context = {
+        "competition": competition,
+        "grader": _grader(competition),
+        "share": medal_shares([competition]).get(competition.id),
+        "plot": distribution_plot(competition, competition.thresholds, attempts),
+        "deciles": [
+            (100 - top, competition.thresholds.score_at_percentile[top]) for top in range(0, 101, 10)
+        ],
+        "page": Paginator(results, RUNS_ON_A_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "competitions/detail.html", context)
+
+
+@require_safe
+def public_file(request: HttpRequest, competition_id: str, name: str) -> FileResponse:
+    file = get_object_or_404(PublicFile, competition=competition_id, name=name)
+    return FileResponse(
+        files.public_files.open(file.sha256),
+        as_attachment=True,
+        filename=file.name,
+        content_type="application/octet-stream",
+    )
+
+
+def _grader(competition: Competition) -> "Grader | None":
+    try:
+        return competition.grader
+    except LookupError:
+        return None

@@ -1,0 +1,132 @@
+"""One run's results, cut in every way that its page shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from server.boards.figures import Scoresheet
+from server.boards.models import Figures
+from server.catalog.models import Competition, Split
+from server.catalog.queries import split_members
+from server.runs.claims import Correction, corrections
+from server.runs.models import Attempt, Outcome, Run
+from server.runs.queries import attempts_of
+
+NEAR_MISS = 0.25
+"""A near miss falls short of bronze by at most this share of the distance from bronze to the median."""
+
+
+@dataclass(frozen=True)
+class Slice:
+    name: str
+    figures: Figures
+
+
+@dataclass(frozen=True)
+class SplitSlice(Slice):
+    seed_rates: list[float | None]
+
+
+@dataclass(frozen=True)
+class MatrixRow:
+    competition: Competition
+    attempts: list[Attempt | None]
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    attempt: Attempt
+    shortfall: float
+
+
+class Breakdown:
+    """Takes the same few queries whatever the size of the run."""
+
+    def __init__(self, run: Run) -> None:
+        self._attempts = list(attempts_of(run))
+        self._sheet = Scoresheet(run, self._attempts)
+        self._counted = list(self._sheet.attempts.values())
+        self._members = split_members(run.benchmark_id)
+        self._splits = list(run.benchmark.splits.all())
+        self._competitions = run.benchmark.competitions.order_by("name").in_bulk()
+        self.seeds = range(run.seeds)
+
+    @cached_property
+    def by_split(self) -> list[SplitSlice]:
+        """The splits on which the run has an attempt."""
+        slices = []
+        for split in self._splits:
+            members = self._members.get(split.slug, [])
+            figures = self._sheet.figures(members)
+            if figures.attempted:
+                figures.split = split.slug
+                seeds = zip(*self._sheet.medal_matrix(members), strict=True)
+                rates = [100 * sum(medals) / len(members) if figures.rate else None for medals in seeds]
+                slices.append(SplitSlice(split.name, figures, rates))
+        return slices
+
+    @cached_property
+    def by_category(self) -> list[Slice]:
+        """The categories in which the run has an attempt, the largest first."""
+        categories: dict[str, list[str]] = {}
+        for member in self._members.get(Split.ALL, []):
+            categories.setdefault(self._competitions[member].category, []).append(member)
+        slices = [Slice(name, self._sheet.figures(members)) for name, members in sorted(categories.items())]
+        attempted = (one for one in slices if one.figures.attempted)
+        return sorted(attempted, key=lambda one: -one.figures.competitions)
+
+    @cached_property
+    def matrix(self) -> list[tuple[str, list[MatrixRow]]]:
+        """Attempted competitions, each under the name of the first split but All that has it, if any does."""
+        parts = [split for split in self._splits if split.slug != Split.ALL]
+        groups: dict[str, list[MatrixRow]] = {name: [] for name in (*(split.name for split in parts), "")}
+        for competition in self._competitions.values():
+            if any(attempts := self._sheet.row(competition.id)):
+                homes = (split.name for split in parts if competition.id in self._members.get(split.slug, ()))
+                groups[next(homes, "")].append(MatrixRow(competition, attempts))
+        return [(name, rows) for name, rows in groups.items() if rows]
+
+    @cached_property
+    def unattempted(self) -> list[Competition]:
+        members = self._members.get(Split.ALL, [])
+        return [self._competitions[member] for member in members if not any(self._sheet.row(member))]
+
+    @cached_property
+    def near_misses(self) -> list[NearMiss]:
+        misses = []
+        for attempt in self._counted:
+            grade = attempt.grade
+            if grade and grade.score is not None and not grade.medal and not attempt.voided:
+                shortfall = abs(grade.score - grade.thresholds.bronze)
+                if shortfall <= NEAR_MISS * abs(grade.thresholds.bronze - grade.thresholds.median):
+                    misses.append(NearMiss(attempt, shortfall))
+        return misses
+
+    @cached_property
+    def corrected(self) -> list[tuple[Attempt, list[Correction]]]:
+        return [(attempt, found) for attempt in self._counted if (found := corrections(attempt))]
+
+    @cached_property
+    def invalid(self) -> list[Attempt]:
+        return self._ended_as(Outcome.INVALID)
+
+    @cached_property
+    def stuck(self) -> list[Attempt]:
+        return [attempt for attempt in self._ended_as(Outcome.ERROR) if not attempt.voided]
+
+    @cached_property
+    def voided(self) -> list[Attempt]:
+        return [attempt for attempt in self._counted if attempt.voided]
+
+    @cached_property
+    def superseded(self) -> list[Attempt]:
+        return [attempt for attempt in self._attempts if attempt.superseded]
+
+    @cached_property
+    def on_unofficial_labels(self) -> list[Competition]:
+        """The competitions that were graded on labels whose checksum is not the official one."""
+        labels = (attempt.grade.labels for attempt in self._counted if attempt.grade)
+        ids = {version.competition_id for version in labels if version and version.matches_official is False}
+        return [self._competitions[competition] for competition in sorted(ids)]
+
+    def _ended_as(self, outcome: Outcome) -> list[Attempt]:
+        return [attempt for attempt in self._counted if attempt.grade and attempt.grade.outcome == outcome]
