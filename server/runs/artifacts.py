@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from django.db.models import Q, QuerySet
 
+from grading.secrets import mask_secrets
 from server import files
 from server.runs.models import Attempt, BundleFile
 from server.runs.permissions import Viewer, is_member, sees_artifacts
@@ -34,7 +35,7 @@ def readable_files(viewer: Viewer, attempt: Attempt) -> QuerySet[BundleFile]:
 def displayable(content: bytes) -> str:
     """Every piece of a bundle's text passes through here on its way to a reader. Lines keep their numbers."""
     text = _ANSI_SEQUENCE.sub("", content.decode(errors="replace").removeprefix("\ufeff"))
-    return _INVISIBLE.sub("\ufffd", text.replace("\r\n", "\n"))
+    return mask_secrets(_INVISIBLE.sub("\ufffd", text.replace("\r\n", "\n")))
 
 
 @dataclass(frozen=True)
