@@ -17,6 +17,8 @@ _ZERO_OR_EMPTY = Number(minimum=0, maximum=0, missing=0)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*")
 _GROUPED_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*")
 _CELLS_KEPT_AS_EVIDENCE = 100
+# Answers that carry whole articles raise the limit on a file's size far beyond what memory can hold.
+_MAX_TEXT_BYTES = 2**30
 
 
 def read_table(
@@ -49,6 +51,8 @@ def read_table(
             raise InvalidTable(f"The file has over {max_rows:,} rows, far more than there are ids.")
         for position, column in columns.items():
             column.add(batch_lines, cells.to_series(position))
+        if max_rows is not None and sum(column.text_bytes for column in columns.values()) > _MAX_TEXT_BYTES:
+            raise InvalidTable(f"The ids and predictions hold over {_MAX_TEXT_BYTES:,} bytes of text.")
     if lines.is_empty():
         raise InvalidTable("The file has a header but no rows.")
     if faulty := [column for column in columns.values() if column.faults.count]:
@@ -82,6 +86,7 @@ class _Column:
     examined: bool = True
     faults: _Faults = field(default_factory=_Faults)
     batches: list[pl.Series] = field(default_factory=list)
+    text_bytes: int = 0
 
     @property
     def is_numeric(self) -> bool:
@@ -100,6 +105,8 @@ class _Column:
         if self.examined and values.has_nulls():
             self.faults.add(lines, cells, values.is_null())
         self.batches.append(values)
+        if values.dtype == pl.String:
+            self.text_bytes += int(values.str.len_bytes().sum())
 
     def values(self) -> pl.Series:
         return self.kind.finish(pl.concat(self.batches, rechunk=False)).alias(self.name)

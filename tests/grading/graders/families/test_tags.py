@@ -14,6 +14,15 @@ def test_answers_without_any_tag_score_nothing():
     assert grade_cells(FACEBOOK, [""], ["java"]) == scored(0.0)
 
 
+def test_more_text_than_memory_should_hold_is_refused(monkeypatch):
+    monkeypatch.setattr("grading.tables.reader._MAX_TEXT_BYTES", 8)
+
+    assert grade_cells(FACEBOOK, ["java"] * 3, ["java", "java", ""]) == scored(0.8)
+    assert grade_cells(FACEBOOK, ["java"] * 3, ["java", "java", "c"]) == invalid(
+        "The ids and predictions hold over 8 bytes of text."
+    )
+
+
 def test_attributes_are_compared_as_text():
     assert grade_cells("imet-2020-fgvc7", ["7"] * 3, ["07", "7.0", "7"]) == scored(0.5)
 
