@@ -1,6 +1,10 @@
 """Metrics of a set of tags for each row."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from grading.metrics.text_batches import row_batches
 from grading.metrics.words import word_batches, words
@@ -15,18 +19,28 @@ def tag_sets(texts: pl.Series) -> pl.Series:
 
 def micro_f1(truth: pl.Series, predicted: pl.Series) -> float:
     """F1 of the counts pooled over all rows. Predicted words that are no row's true tag are dropped."""
+    enum = truth.head(0).explode().dtype
+    assert isinstance(enum, pl.Enum)
+    vocabulary = enum.categories.to_frame("word").with_row_index("code")
+    true_codes = truth.to_physical()
     shared = mentions = 0
     for rows in row_batches(predicted):
-        true_tags = truth[rows].to_frame("word").with_row_index("row").explode("word")
-        vocabulary = true_tags["word"].dtype
-        true = _pairs(true_tags, vocabulary)
-        guessed = pl.concat(_pairs(batch, vocabulary) for batch in word_batches(predicted[rows])).unique()
-        shared += len(true) + len(guessed) - pl.concat([true, guessed]).n_unique()
+        true = _pairs(true_codes[rows].to_frame("code").with_row_index("row").explode("code"))
+        guessed = _union(_pairs(batch.join(vocabulary, on="word")) for batch in word_batches(predicted[rows]))
+        shared += len(true) + len(guessed) - len(_union([true, guessed]))
         mentions += len(true) + len(guessed)
     return 2 * shared / mentions if shared else 0.0
 
 
-def _pairs(tags: pl.DataFrame, vocabulary: pl.DataType) -> pl.Series:
-    """One integer for each distinct pair of a row and a known tag."""
-    codes = tags["word"].cast(vocabulary, strict=False).to_physical()
-    return (tags["row"].cast(pl.Int64) * 2**32 + codes).drop_nulls().unique()
+def _pairs(tags: pl.DataFrame) -> NDArray[np.int64]:
+    """Each `row` and `code` as one integer."""
+    return (tags["row"].cast(pl.Int64) * 2**32 + tags["code"]).drop_nulls().to_numpy()
+
+
+def _union(parts: Iterable[NDArray[np.int64]]) -> NDArray[np.int64]:
+    """Sorting is faster here than the hashing of `np.unique`."""
+    distinct = np.empty(0, np.int64)
+    for part in parts:
+        merged = np.sort(np.concatenate([distinct, part]))
+        distinct = merged[np.diff(merged, prepend=-1) != 0]
+    return distinct

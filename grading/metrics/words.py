@@ -30,14 +30,17 @@ def word_batches(texts: pl.Series) -> Iterator[pl.DataFrame]:
 
 def word_jaccard(truth: pl.Series, predicted: pl.Series) -> pl.Series:
     """For each row, the lower-cased words in both texts over those in either. NaN if neither has any."""
-    true_words, predicted_words = _distinct_words(truth), _distinct_words(predicted)
-    shared_words = predicted_words.join(true_words, on=["row", "word"], how="semi")
-    true, guessed, shared = (
-        pl.Series(np.bincount(frame["row"], minlength=len(truth)))
-        for frame in (true_words, predicted_words, shared_words)
+    true_words, predicted_words = _fingerprints(truth), _fingerprints(predicted)
+    true, guessed, either = (
+        np.bincount(frame["row"].filter(frame["fingerprint"].is_first_distinct()), minlength=len(truth))
+        for frame in (true_words, predicted_words, pl.concat([true_words, predicted_words]))
     )
-    return shared / (true + guessed - shared)
+    return pl.Series(true + guessed - either) / pl.Series(either)
 
 
-def _distinct_words(texts: pl.Series) -> pl.DataFrame:
-    return pl.concat(batch.unique() for batch in word_batches(texts.str.to_lowercase())).unique()
+def _fingerprints(texts: pl.Series) -> pl.DataFrame:
+    """A 64-bit hash of each row and lower-cased word, as sets of the words themselves can take gigabytes."""
+    return pl.concat(
+        batch.select("row", fingerprint=batch.hash_rows()).unique("fingerprint")
+        for batch in word_batches(texts.str.to_lowercase())
+    )

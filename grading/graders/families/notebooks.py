@@ -16,7 +16,9 @@ _ORDER = "cell_order"
 
 def _cell_lists(answers: Table) -> pl.DataFrame:
     cells = words(answers[_ORDER])
-    answers.refuse(cells.list.n_unique() != cells.list.len(), f"Column {_ORDER!r} must not repeat a cell")
+    sizes = cells.list.len()
+    is_faulty = (sizes == 0) | (sizes != cells.list.n_unique())
+    answers.refuse(is_faulty, f"Column {_ORDER!r} must list some cells, each once")
     return answers.frame.with_columns(cells)
 
 
@@ -34,15 +36,21 @@ def _true_positions(truth: pl.Series, predicted: Table) -> NDArray[np.int64]:
         f"Column {_ORDER!r} must list as many cells as its notebook has in the sample submission",
         show=sizes,
     )
-    true_cells = pl.DataFrame({"word": truth}).with_row_index("row")
-    true_cells = true_cells.with_columns(position=pl.int_ranges(pl.col("word").list.len()))
-    cells = pl.concat(word_batches(predicted[_ORDER])).join(
-        true_cells.explode("word", "position"), on=["row", "word"], how="left", maintain_order="left"
-    )
+    cells = pl.concat(_located(batch, truth) for batch in word_batches(predicted[_ORDER]))
     _refuse_cells(predicted, cells.filter(pl.col("position").is_null()), "only its own notebook's cells")
     slots = cells["position"] + (sizes.cum_sum() - sizes).gather(cells["row"])
     _refuse_cells(predicted, cells.filter(~slots.is_first_distinct()), "each cell only once")
     return cells["position"].to_numpy()
+
+
+def _located(cells: pl.DataFrame, truth: pl.Series) -> pl.DataFrame:
+    """Adds the true `position`, which is null for a cell of another notebook or of none."""
+    rows = cells["row"].unique()
+    notebooks = pl.DataFrame({"row": rows, "word": truth.gather(rows)})
+    true_cells = notebooks.with_columns(position=pl.int_ranges(pl.col("word").list.len()))
+    return cells.join(
+        true_cells.explode("word", "position"), on=["row", "word"], how="left", maintain_order="left"
+    )
 
 
 def _refuse_cells(predicted: Table, faulty: pl.DataFrame, demand: str) -> None:

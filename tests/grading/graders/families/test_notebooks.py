@@ -6,7 +6,10 @@ from tests.support.one_column import grade_cells, invalid, scored
 TRUTH = ["a b c", "01 1", "d"]
 
 
-def test_swaps_are_pooled_over_the_notebooks():
+@pytest.mark.parametrize("batch_bytes", [1, 1000])
+def test_swaps_are_pooled_over_the_notebooks(monkeypatch, batch_bytes):
+    monkeypatch.setattr("grading.metrics.text_batches.BATCH_BYTES", batch_bytes)
+
     assert grade_cells("AI4Code", TRUTH, ["\ta\xa0 b c ", "1 01", "d"]) == scored(0.5)
 
 
@@ -28,6 +31,6 @@ def test_an_order_must_rearrange_its_notebook(predicted, demand, rows):
     )
 
 
-def test_answers_must_not_repeat_a_cell():
-    with pytest.raises(InvalidLabels, match=r"must not repeat a cell\. Not so in 1 row: line 2\."):
-        grade_cells("AI4Code", ["a a"], ["a a"])
+def test_answers_must_list_each_cell_once():
+    with pytest.raises(InvalidLabels, match=r"each once\. Not so in 2 rows: line 2, line 4\."):
+        grade_cells("AI4Code", ["a a", "b", " "], ["a", "b", "c"])
