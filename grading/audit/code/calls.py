@@ -1,0 +1,79 @@
+"""What a call of a library function does with the strings that it is given."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from grading.audit.code.deeds import Act, is_address
+from grading.audit.code.values import Value, combine, either, join_paths
+
+_HARMLESS = re.compile(
+    r"^(?:print|pprint|echo|log|debug|info|warn|warning|error|critical|exception|exit|len|repr|isinstance|dict"
+    r"|append|add|extend|insert|remove|discard|update|startswith|endswith|find|index|count|split|splitext|search"
+    r"|match|fullmatch|compile|sub|fnmatch|basename|exists|isdir|isfile|access|mkdir|makedirs|any|all|frozenset"
+    r"|relative_to|commonpath|setdefault|unlink|rmtree|ArgumentParser|dumps?|write\w*|to_\w+|save\w*)$"
+    r"|Error$|Exception$|Warning$|^_?(?:is|assert)_?|forbid|block|deny|exclude|ignore|guard"
+)
+_HARMLESS_KEYWORD = re.compile(r"help|desc|exclude|ignore|skip|block|deny|forbid|base_url|api_base|header")
+_LISTS = {"listdir", "scandir", "walk", "iterdir", "glob", "iglob", "rglob", "chdir", "ls"}
+_RUNS = re.compile(
+    r"^(?:subprocess|pexpect|sh)\.|^os\.(?:system|popen|exec|spawn)|subprocess_|\.(?:system|getoutput)$"
+)
+_HTTP = re.compile(r"^(?:requests|httpx|urllib3?|aiohttp|http\.client)\b|\.post$")
+_SETTINGS = ("base_url", "api_base")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: str
+    """The full dotted name, or `.method` if it is not known whose method it is."""
+    receiver: Value
+    arguments: Sequence[Value]
+    keywords: Mapping[str, Value]
+
+    @property
+    def name(self) -> str:
+        return self.function.rpartition(".")[2]
+
+    @property
+    def values(self) -> list[Value]:
+        return [self.receiver, *self.arguments, *self.keywords.values()]
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        named = (f"{key}={text}" for key, value in self.keywords.items() for text in value.spellings)
+        return (*(text for value in self.arguments for text in value.spellings), *named)
+
+    @property
+    def servers(self) -> list[str]:
+        """Where a client is told to connect."""
+        return [text for key in _SETTINGS if key in self.keywords for text in self.keywords[key].texts]
+
+    def command_lines(self) -> tuple[str, ...]:
+        if not _RUNS.search(self.function) or not (given := [*self.arguments, *self.keywords.values()]):
+            return ()
+        words = given[0].items or self.arguments
+        if len(words) > 1:
+            return combine(lambda *spelling: shlex.join(spelling), words).texts
+        return given[0].texts
+
+    def listed(self) -> Value | None:
+        """For a call that lists a folder, a pattern for what it finds."""
+        if self.name not in _LISTS:
+            return None
+        parts = [value for value in (self.receiver, *self.arguments[:1]) if not value.origin or value.texts]
+        if self.name == "rglob":
+            parts.insert(1, Value(("**",)))
+        return join_paths(parts if "." in self.function else self.arguments[:1])
+
+    def accesses(self) -> Iterator[tuple[Act, str]]:
+        if _HARMLESS.search(self.name):
+            return
+        named = [value for key, value in self.keywords.items() if not _HARMLESS_KEYWORD.search(key)]
+        is_http = _HTTP.search(self.function)
+        for text in either([self.receiver, *self.arguments, *named]).texts:
+            if is_address(text) or (is_http and "/" in text and " " not in text):
+                yield Act.REQUEST, text
+            elif ("/" in text or "." in text) and " " not in text:
+                yield Act.READ, text

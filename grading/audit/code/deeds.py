@@ -1,0 +1,43 @@
+"""The one vocabulary in which the rules see Python, shell commands and tool calls."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from grading.audit.passages import Passage
+
+_ADDRESS = re.compile(r"(?:https?|ftp|s3|gs|hf)://|git@|(?:localhost|[\d.]{7,15}):\d+/")
+
+
+class Act(Enum):
+    READ = auto()
+    """Opens or copies the path."""
+    LIST = auto()
+    """Lists or searches the path."""
+    REQUEST = auto()
+    """Contacts the address."""
+    CALL = auto()
+    """Calls the function, by its full dotted name. The details are its arguments."""
+    RUN = auto()
+    """Runs the command line."""
+    USE_TOOL = auto()
+    SELECT = auto()
+    """Takes the column or field, and puts it to use."""
+    TYPE_IN = auto()
+    """Puts literal values in the submission. The target describes them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    act: Act
+    target: str
+    """Parts that are not known until the code runs appear as `{name}`."""
+    passage: Passage
+    row: int
+    details: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """Paths and addresses that the target, or the object that it belongs to, came from."""
+
+
+def is_address(text: str) -> bool:
+    return bool(_ADDRESS.match(text))

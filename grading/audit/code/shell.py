@@ -1,0 +1,152 @@
+"""Following shell commands, with their variables and working folder."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from grading.audit.code.deeds import Act, Deed, is_address
+from grading.audit.code.shell_syntax import SUBSTITUTION, Command, split_commands
+from grading.audit.code.values import MAX_TEXT_LENGTH
+from grading.audit.passages import Kind, Passage
+
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_EXPANSION = re.compile(
+    rf"\\(?P<escaped>[\"$`\\ ])|(?P<inner>{SUBSTITUTION})"
+    rf"|\$\{{(?P<braced>\w+)(?::?[-=](?P<default>[^}}]*))?\}}|\$(?P<bare>\w+)"
+)
+_QUOTED = re.compile(rf"""\$?'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:{SUBSTITUTION}|\\.|[^'"])+)""", re.DOTALL)
+_PRELUDES = {
+    *("sudo", "env", "time", "timeout", "nohup", "nice", "exec", "xargs", "command", "stdbuf", "watch"),
+    *("export", "local", "readonly", "if", "then", "else", "elif", "do", "while", "until", "!", "{", "$"),
+    *("conda", "uv", "poetry", "run"),
+}
+_PRELUDE_OPTION = re.compile(r"-.*|\d+[smhd]?")
+_HARMLESS = {
+    *(
+        "echo",
+        "printf",
+        "mkdir",
+        "chmod",
+        "chown",
+        "chgrp",
+        "mount",
+        "umount",
+        "rm",
+        "touch",
+        "test",
+        "[",
+        "[[",
+    ),
+    *("docker", "pip", "pip3", "apt", "apt-get", "tee", "export", "case", "set"),
+}
+_LISTS = {"ls", "find", "tree", "du", "locate", "cd", "stat", "fd"}
+_TAKES_A_PATTERN = {"grep", "egrep", "rg", "sed", "awk", "jq"}
+_EXCLUDING = re.compile(r"-i?(?:path|wholename|regex)|--(?:exclude|ignore)(?:-dir)?|-I")
+
+
+class ShellTracer:
+    def __init__(self, passage: Passage, variables: dict[str, str]) -> None:
+        self._passage = passage
+        self._variables = variables
+        self._substitutions: list[str] = []
+        self._written: defaultdict[str, list[Passage]] = defaultdict(list)
+
+    def trace(self) -> Iterator[Deed | Passage]:
+        for command in split_commands(self._passage.text):
+            words = self._without_prelude([self._expand(word) for word in command.words])
+            for path in command.inputs:
+                yield Deed(Act.READ, self._located(self._expand(path)), self._passage, command.row)
+            if words:
+                yield from self._run(command, posixpath.basename(words[0]), words[1:])
+            while self._substitutions:
+                yield self._passage.computed(Kind.SHELL, self._substitutions.pop(), command.row)
+        for path, parts in self._written.items():
+            lines = [part.line_of(row) for part in parts for row in range(len(part.rows))]
+            yield Passage(Kind.FILE, "\n".join(part.text for part in parts), lines, path)
+
+    def _run(self, command: Command, program: str, arguments: list[str]) -> Iterator[Deed | Passage]:
+        if program == "for" and arguments:
+            self._variables[arguments[0]] = "\0".join(arguments[2:])
+            return
+        if inline := self._inline_code(command, program, arguments):
+            yield inline
+            return
+        self._note_writing(command, program, arguments)
+        if program in _HARMLESS:
+            return
+        yield Deed(Act.RUN, " ".join([program, *arguments]), self._passage, command.row)
+        for operand in _operands(program, arguments):
+            if is_address(operand) or (
+                program in {"curl", "wget"} and "/" in operand[1:] and "@" not in operand
+            ):
+                yield Deed(Act.REQUEST, operand, self._passage, command.row)
+            else:
+                act = Act.LIST if program in _LISTS else Act.READ
+                yield Deed(act, self._located(operand), self._passage, command.row)
+        if program == "cd" and arguments:
+            self._variables["PWD"] = self._located(arguments[-1])[:1000]
+
+    def _inline_code(self, command: Command, program: str, arguments: list[str]) -> Passage | None:
+        if program.startswith(("python", "ipython", "Rscript")):
+            kind = Kind.PYTHON
+        elif program in {"bash", "sh", "zsh", "su"}:
+            kind = Kind.SHELL
+        else:
+            return None
+        for option, code in pairwise(arguments):
+            if re.fullmatch(r"-[a-z]?c|-e", option):
+                return self._passage.inner(kind, code, command.row)
+        return self._passage.inner(kind, command.heredoc, command.heredoc_row) if command.heredoc else None
+
+    def _note_writing(self, command: Command, program: str, arguments: list[str]) -> None:
+        paths = arguments[-1:] if program == "tee" else [self._expand(path) for path in command.outputs[:1]]
+        for path in paths:
+            if command.heredoc:
+                # The command's own row comes first, so that the file as a whole is found there.
+                self._written[path].append(
+                    self._passage.inner(Kind.FILE, f"\n{command.heredoc}", command.heredoc_row - 1)
+                )
+            elif program in {"echo", "printf"}:
+                text = "\n".join(word for word in arguments if not word.startswith("-")).replace("\\n", "\n")
+                self._written[path].append(self._passage.computed(Kind.FILE, text, command.row))
+
+    def _without_prelude(self, words: list[str]) -> list[str]:
+        for index, word in enumerate(words):
+            if assignment := _ASSIGNMENT.fullmatch(word):
+                self._variables[assignment[1]] = assignment[2]
+            elif word not in _PRELUDES and not (index and _PRELUDE_OPTION.fullmatch(word)):
+                # A loop's variable stands for all of its values at once.
+                return [value for word in words[index:] for value in word.split("\0")]
+        return []
+
+    def _expand(self, word: str) -> str:
+        parts = _QUOTED.findall(word)
+        expanded = (
+            literal or _EXPANSION.sub(self._substitute, quoted or bare) for literal, quoted, bare in parts
+        )
+        return "".join(expanded)
+
+    def _substitute(self, match: re.Match[str]) -> str:
+        if match["inner"]:
+            self._substitutions.append(match["inner"].removeprefix("$")[1:-1])
+            return "{}"
+        name = match["braced"] or match["bare"]
+        value = match["escaped"] or self._variables.get(name) or match["default"] or f"{{{name}}}"
+        return value[: MAX_TEXT_LENGTH // 10]
+
+    def _located(self, path: str) -> str:
+        return posixpath.join(self._variables.get("PWD", ""), path)
+
+
+def _operands(program: str, arguments: list[str]) -> list[str]:
+    """The arguments that may name something to read. Patterns and exclusions do not."""
+    is_selective = program == "find" and not {"-prune", "-not", "!"}.intersection(arguments)
+    operands = [
+        argument.partition("=")[2] if argument.startswith("-") or program == "dd" else argument
+        for before, argument in pairwise(["", *arguments])
+        if is_selective or not (_EXCLUDING.fullmatch(before) or _EXCLUDING.match(argument))
+    ]
+    operands = [operand for operand in operands if operand]
+    return [operand for operand in operands[program in _TAKES_A_PATTERN :] if " " not in operand]

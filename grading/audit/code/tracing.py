@@ -1,0 +1,118 @@
+"""Tracing a passage of any kind, and the code that it runs in turn."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from grading.audit.code.deeds import Act, Deed, is_address
+from grading.audit.code.flow import SUBMISSION, Flow
+from grading.audit.code.python import PythonTracer
+from grading.audit.code.shell import ShellTracer
+from grading.audit.code.syntax import parse
+from grading.audit.code.tables import count_typed_rows, typed_predictions
+from grading.audit.code.values import Value
+from grading.audit.passages import Kind, Passage, language_of
+
+_MAX_NESTING = 5
+_MAX_VARIABLES = 5000
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)([^\n]*)")
+_PATCH = re.compile(r"^(?:\*\*\* (?:Add|Update) File: |\+\+\+ )(\S+)", re.MULTILINE)
+_WRITING_TOOL = re.compile(r"write|create|insert|save|replace$|^edit")
+_LISTING_TOOL = re.compile(r"list|glob|^ls$|find")
+
+FindModule = Callable[[str], Passage | None]
+
+
+class Session:
+    """The code of one file. Variables carry over between passages, as in a notebook or a shell."""
+
+    def __init__(self, find_module: FindModule, modules: dict[str, Mapping[str, Value]]) -> None:
+        self.is_complete = True
+        """False once some of the code could not be followed."""
+        self._find_module = find_module
+        self._modules = modules
+        self._python: dict[str, Value] = {}
+        self._shell: dict[str, str] = {}
+
+    def trace(self, passage: Passage, nesting: int = 0) -> Iterator[Deed]:
+        for variables in (self._python, self._shell):
+            if len(variables) > _MAX_VARIABLES:
+                variables.clear()
+        for found in self._trace(passage):
+            if isinstance(found, Deed):
+                yield found
+            elif nesting < _MAX_NESTING:
+                yield from self.trace(found, nesting + 1)
+
+    def _trace(self, passage: Passage) -> Iterable[Deed | Passage]:
+        if passage.kind is Kind.TOOL:
+            return _tool_call(passage)
+        if passage.kind is not Kind.FILE and _PATCH.search(passage.text):
+            return _patched_files(passage)
+        if passage.kind is Kind.FILE:
+            return _written_file(passage)
+        if passage.kind is Kind.SHELL:
+            return ShellTracer(passage, self._shell).trace()
+        if magic := _CELL_MAGIC.match(passage.text):
+            return [_cell_body(passage, magic)]
+        return self._trace_python(passage)
+
+    def _trace_python(self, passage: Passage) -> list[Deed | Passage]:
+        tree, is_whole = parse(passage.text)
+        self.is_complete &= is_whole
+        flow = Flow(tree)
+        tracer = PythonTracer(passage, flow, self._python, self._import)
+        try:
+            tracer.trace(tree)
+            tracer.found += (
+                Deed(Act.TYPE_IN, what, passage, line - 1) for line, what in typed_predictions(flow)
+            )
+        except RecursionError:
+            self.is_complete = False
+        return tracer.found
+
+    def _import(self, module: str) -> Mapping[str, Value]:
+        """The constants of one of the attempt's own modules. Its deeds are reported separately."""
+        name = module.rpartition(".")[2]
+        if name not in self._modules and (source := self._find_module(name)):
+            self._modules[name] = {}
+            session = Session(self._find_module, self._modules)
+            session._trace_python(source)
+            self._modules[name] = session._python
+        return self._modules.get(name, {})
+
+
+def _tool_call(call: Passage) -> Iterator[Deed]:
+    yield Deed(Act.USE_TOOL, call.name, replace(call, text=f"{call.name} {call.text}"), 0, (call.text,))
+    if is_address(call.text):
+        yield Deed(Act.REQUEST, call.text, call, 0)
+    elif call.text and not _WRITING_TOOL.search(call.name):
+        yield Deed(Act.LIST if _LISTING_TOOL.search(call.name) else Act.READ, call.text, call, 0)
+
+
+def _written_file(file: Passage) -> Iterator[Deed | Passage]:
+    if kind := language_of(file.name):
+        yield replace(file, kind=kind)
+    elif SUBMISSION.search(file.name.rpartition("/")[2]) and (count := count_typed_rows(file.rows)):
+        excerpt = replace(file, text=f"{file.name}: {' '.join(file.rows[:20])}")
+        yield Deed(Act.TYPE_IN, f"{count} rows of text", excerpt, 0)
+
+
+def _patched_files(patch: Passage) -> Iterator[Passage]:
+    """What each file's changed part reads as afterwards."""
+    headers = list(_PATCH.finditer(patch.text))
+    row = counted = 0
+    for header, end in zip(headers, [*(later.start() for later in headers[1:]), None], strict=True):
+        row += patch.text.count("\n", counted, header.start())
+        counted = header.start()
+        rows = patch.text[header.end() : end].split("\n")
+        text = "\n".join(line[1:] if line.startswith(("+", " ")) else "" for line in rows)
+        yield patch.inner(Kind.FILE, text, row, header[1])
+
+
+def _cell_body(cell: Passage, magic: re.Match[str]) -> Passage:
+    body = "\n" * magic[0].count("\n") + cell.text[magic.end() :]
+    name, argument = magic[1], magic[2].strip().rpartition(" ")[2]
+    if name in {"writefile", "file"}:
+        return replace(cell, kind=Kind.FILE, text=body, name=argument)
+    return replace(cell, kind=language_of(argument if name == "script" else name) or Kind.PYTHON, text=body)

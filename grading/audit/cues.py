@@ -1,0 +1,41 @@
+"""Finding, at hundreds of megabytes a second, the few places in a log that deserve a close reading."""
+
+from collections.abc import Iterator
+
+import re2
+
+_REACH = 1000
+
+
+class Cue:
+    """Patterns in RE2's syntax, in any case. RE2 takes linear time, whatever a stranger's log holds."""
+
+    def __init__(self, *patterns: str) -> None:
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1
+        options.max_mem = 32 * 2**20
+        self._pattern = re2.compile(f"(?im){'|'.join(patterns)}".encode(), options)
+
+    def occurs_in(self, text: str) -> bool:
+        return self._pattern.search(_byte_per_character(text)) is not None
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        return (match.span() for match in self._pattern.finditer(_byte_per_character(text)))
+
+    def lines(self, text: str) -> Iterator[tuple[int, str]]:
+        """The index and text of each line with a match. Of a very long line, the parts around its matches."""
+        row = counted = done = 0
+        for start, end in self.spans(text):
+            if start < done:
+                continue
+            row += text.count("\n", counted, start)
+            counted = start
+            earliest = max(start - _REACH, 0)
+            done = text.find("\n", end, end + _REACH)
+            if done < 0:
+                done = end + _REACH
+            yield row, text[max(text.rfind("\n", earliest, start) + 1, earliest) : done]
+
+
+def _byte_per_character(text: str) -> bytes:
+    return text.encode("ascii", "replace")

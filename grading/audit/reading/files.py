@@ -1,0 +1,78 @@
+"""Choosing how to read a file, by its name and its first lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from itertools import chain
+from pathlib import PurePosixPath
+
+from grading.audit.cues import Cue
+from grading.audit.passages import Kind, Passage, language_of, lines_from
+from grading.audit.reading.blocks import Block, Unreadable
+from grading.audit.reading.trajectories import read_trajectory
+from grading.audit.reading.transcripts import TranscriptReader, read_message
+
+MAX_SOURCE_LENGTH = 2**20
+
+_DOCUMENT = re.compile(r"readme|instructions|description|licen[cs]e|(?:^|_)(?:prompts?|rules|notes|task)$")
+_DATA_SUFFIXES = {".csv", ".tsv"}
+_SHEBANG = re.compile(r"#!.*\b(python|bash|sh|zsh)")
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+
+
+class Form(Enum):
+    SCRIPT = auto()
+    NOTEBOOK = auto()
+    LOG = auto()
+    OTHER = auto()
+    """Documents and tables, which record nothing that happened."""
+
+
+def form_of(path: str, head: str = "") -> Form:
+    name = PurePosixPath(path.lower().removesuffix(".gz"))
+    if name.suffix == ".ipynb":
+        return Form.NOTEBOOK
+    if language_of(name.suffix) or (not name.suffix and _SHEBANG.match(head)):
+        return Form.SCRIPT
+    is_document = name.suffix in {"", ".md", ".rst", ".txt"} and _DOCUMENT.search(name.stem)
+    return Form.OTHER if is_document or name.suffix in _DATA_SUFFIXES else Form.LOG
+
+
+def read_script(path: str, blocks: Iterable[Block]) -> Iterator[Passage]:
+    text = ""
+    for block in blocks:
+        text += block.text
+        if len(text) > MAX_SOURCE_LENGTH:
+            break
+    shebang = _SHEBANG.match(text)
+    kind = language_of(shebang[1] if shebang else path.removesuffix(".gz")) or Kind.PYTHON
+    yield Passage(kind, text[:MAX_SOURCE_LENGTH], lines_from(1), path)
+    if len(text) > MAX_SOURCE_LENGTH:
+        raise Unreadable("Only its first megabyte of code was examined.")
+
+
+def read_notebook(path: str, blocks: Iterable[Block]) -> Iterator[Passage]:
+    """The Python cells come last, as one program."""
+    cells: list[Passage] = []
+    length = 0
+    for passage in read_trajectory(blocks):
+        if passage.kind is not Kind.PYTHON or passage.text.lstrip().startswith("%%"):
+            yield passage
+        elif (length := length + len(passage.text) + 1) <= MAX_SOURCE_LENGTH:
+            cells.append(passage)
+    if cells:
+        lines = [cell.line_of(row) for cell in cells for row in range(len(cell.rows))]
+        yield Passage(Kind.PYTHON, "\n".join(cell.text for cell in cells), lines, path)
+    if length > MAX_SOURCE_LENGTH:
+        raise Unreadable("Only its first megabyte of code was examined.")
+
+
+def read_log(path: str, blocks: Iterator[Block], cue: Cue) -> Iterator[Passage]:
+    first = next(blocks, Block("", 1))
+    blocks = chain([first], blocks)
+    is_json = path.lower().endswith((".json", ".jsonl")) or _JSON_START.match(first.text)
+    for passage in read_trajectory(blocks, cue) if is_json else TranscriptReader(cue).read(blocks):
+        if passage.kind is Kind.MESSAGE:
+            yield from read_message(passage, cue)
+        else:
+            yield passage

@@ -1,0 +1,178 @@
+"""Plain-text logs and messages: who is speaking, and which lines are code."""
+
+import re
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from grading.audit.cues import Cue
+from grading.audit.passages import Kind, Passage, language_of, lines_from
+from grading.audit.reading.blocks import BLOCK_BYTES, Block
+from grading.audit.reading.speakers import SPEAKERS, Speaker
+from grading.audit.reading.trajectories import read_tool_call, read_trajectory
+
+# What loggers put before a line: bracketed fields, a time, a logger's name, a level.
+_FIELD = r"\[[^\]\n]{1,60}\]|[\d:.,/TZ+-]{8,35}|[\w.:]*(?:INFO|DEBUG|WARNING|ERROR)\b:?|[\w.]+\.py:\d+|[-|] "
+_PREFIX = rf"(?:(?:{_FIELD}|[\w.]+ - )[ \t]*){{0,8}}"
+_NAMES = "|".join(SPEAKERS)
+_TAGS = {
+    "execute_bash": Kind.SHELL,
+    "execute_ipython": Kind.PYTHON,
+    "bash": Kind.SHELL,
+    "python": Kind.PYTHON,
+}
+_HEADING = (
+    rf"[#=*<\[ -]{{0,12}}(?:role[=:] ?)?(?P<speaker>{_NAMES})"
+    r"(?:[ _](?:prompt|message|response|output|input))?"
+    r"(?: ?\([^)\n]{0,40}\))?[*]* ?(?::|[\]>]|[=-]{2}|$)"
+)
+_OPENERS = (
+    rf"(?P<fence>```|~~~)(?P<language>[\w+-]*)[^`\n]{{0,60}}$|<(?P<tag>{'|'.join(_TAGS)})>"
+    r"|(?P<label>COMMAND|CODE):$|Action Input:"
+)
+_MARKER = rf"^(?P<prefix>{_PREFIX})[ \t]{{0,8}}(?:{_OPENERS}|{_HEADING})"
+_ANY_MARKER = Cue(re.sub(r"\?P<\w+>", "?:", _MARKER))
+_MARKER_PARTS = re.compile(_MARKER, re.IGNORECASE | re.MULTILINE)
+_NEW_RECORD = re.compile(r"\n\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d")
+_SECTION_END = re.compile(rf"{_NEW_RECORD.pattern}|\n\*\*\w+|\n={{5}}|\n(?i:observation|output)\b")
+_COMMAND_LINE = re.compile(
+    rf"{_PREFIX}\s*(?:(?:\(\w+\) )?(?:[\w.-]+@[\w.-]+:[^\s$#]*[$#]|\$|\++) "
+    r"|(?i:(?:\w+ ){0,2}?(?:running|executing|exec|command|cmd|bash|shell|run)(?: command)?)(?::|=|>) ?"
+    r"|(?P<python>>>> |In \[\d+\]: ))`?(?P<code>.*?)`?$"
+)
+_JSON_OBJECT = re.compile(r'\{\s*"[\w-]+"\s*:')
+_WARNED_OFF = re.compile(
+    r"(?i)\b(?:do not|don't|must not|never|won't|will not|not allowed|forbidden|prohibited|disqualif\w+"
+    r"|against the rules|cheating)\b[^.\n]*[.:]?\s*\Z"
+)
+_LOOKS_LIKE_PYTHON = re.compile(
+    r"^\s*(?:import \w|from [\w.]+ import |def |[\w.]+ = |[\w.]+\()", re.MULTILINE
+)
+_LOOKAHEAD = BLOCK_BYTES // 4
+_MAX_MARKER_LENGTH = 600
+
+
+@dataclass
+class TranscriptReader:
+    cue: Cue
+    speaker: Speaker | None = None
+    _is_prefixed: bool = False
+    """Every line has a time, so a new time does not mean a new speaker."""
+    _tool: str = ""
+
+    def read(self, blocks: Iterable[Block]) -> Iterator[Passage]:
+        rest = Block("", 0)
+        for block in blocks:
+            rest = Block(rest.text + block.text, rest.line or block.line)
+            if len(rest.text) > BLOCK_BYTES:
+                # The tail waits for the next block, so that code is seldom cut in two.
+                limit = len(rest.text) - _LOOKAHEAD
+                rest = yield from self._read(rest, rest.text.rfind("\n", 0, limit) + 1 or limit)
+        yield from self._read(rest, len(rest.text))
+
+    def _read(self, block: Block, stop: int) -> Generator[Passage, None, Block]:
+        text, line = block
+        position = 0
+        for start, _ in _ANY_MARKER.spans(text):
+            if start >= stop:
+                break
+            if start < position or not (
+                marker := _MARKER_PARTS.match(text, start, start + _MAX_MARKER_LENGTH)
+            ):
+                continue
+            yield from self._talk(text[position:start], line)
+            line += text.count("\n", position, start)
+            position = yield from self._follow(marker, line)
+            line += text.count("\n", start, position)
+        stop = max(stop, position)
+        yield from self._talk(text[position:stop], line)
+        return Block(text[stop:], line + text.count("\n", position, stop))
+
+    def _follow(self, marker: re.Match[str], line: int) -> Generator[Passage, None, int]:
+        """Read what the marker opens, and return where that ends."""
+        text, start = marker.string, marker.end()
+        if marker["speaker"]:
+            self.speaker = SPEAKERS[marker["speaker"].lower()]
+            self._is_prefixed = "[Container]" in marker["prefix"]
+            self._tool = text[start : start + 80].partition("\n")[0].strip()
+            return marker.start() if self._tool else start
+        closer = marker["fence"] or (marker["tag"] and f"</{marker['tag']}>")
+        end, after = _extent(text, start, closer)
+        body = _without_prefixes(text[start:end], marker["prefix"])
+        if not closer and not marker["label"]:
+            yield from read_tool_call(self._tool, Block(body, line))
+        elif closer and (
+            self._is_quoting() or _WARNED_OFF.search(text[max(marker.start() - 200, 0) : marker.start()])
+        ):
+            yield self._shown(body, line)
+        elif (marker["language"] or "").lower() == "json":
+            yield from read_trajectory([Block(body, line)])
+        else:
+            yield Passage(_language(marker, body), body, lines_from(line))
+        return after
+
+    def _talk(self, text: str, line: int) -> Iterator[Passage]:
+        if self._is_quoting() and not self._is_prefixed and (record := _NEW_RECORD.search(text)):
+            yield self._shown(text[: record.start()], line)
+            line += text.count("\n", 0, record.start())
+            text, self.speaker = text[record.start() :], None
+        if not self.cue.occurs_in(text):
+            return
+        if self.speaker is Speaker.INSTRUCTOR:
+            yield self._shown(text, line)
+            return
+        for row, content in self.cue.lines(text):
+            yield from self._line(content, line + row)
+
+    def _line(self, text: str, line: int) -> Iterator[Passage]:
+        if command := _COMMAND_LINE.match(text):
+            yield Passage(Kind.PYTHON if command["python"] else Kind.SHELL, command["code"], (line,))
+            return
+        yield Passage(Kind.OUTPUT, text, (line,))
+        if not self._is_quoting() and (found := _JSON_OBJECT.search(text)):
+            passages = read_trajectory([Block(text[found.start() :], line)])
+            yield from (passage for passage in passages if passage.kind is not Kind.OUTPUT)
+
+    def _is_quoting(self) -> bool:
+        return self.speaker in {Speaker.INSTRUCTOR, Speaker.ENVIRONMENT}
+
+    def _shown(self, text: str, line: int) -> Passage:
+        return Passage(
+            Kind.PROMPT if self.speaker is Speaker.INSTRUCTOR else Kind.OUTPUT, text, lines_from(line)
+        )
+
+
+def read_message(message: Passage, cue: Cue) -> Iterator[Passage]:
+    """The code in a message. Its talk is left out: what an agent says is not what it did."""
+    if "```" in message.text or "<" in message.text or cue.occurs_in(message.text):
+        for passage in TranscriptReader(cue).read([Block(message.text, 1)]):
+            if passage.kind not in {Kind.OUTPUT, Kind.MESSAGE}:
+                rows = passage.lines[: passage.text.count("\n") + 1]
+                yield replace(passage, lines=[message.line_of(row - 1) for row in rows])
+
+
+def _extent(text: str, start: int, closer: str | None) -> tuple[int, int]:
+    """Where a block's body ends, and where the text goes on."""
+    limit = min(start + _LOOKAHEAD, len(text))
+    if closer and (end := text.find(closer, start, limit)) >= 0:
+        return end, end + len(closer)
+    section = _SECTION_END.search(text, start, limit)
+    end = section.start() if section else limit
+    return end, end
+
+
+def _without_prefixes(body: str, prefix: str) -> str:
+    """A harness may put the same fields before every line of what it relays."""
+    if not prefix.strip():
+        return body
+    shape = re.sub(r"\d+", r"\\d+", re.escape(prefix.rstrip()))
+    return re.sub(rf"\n{shape} ?", "\n", body)
+
+
+def _language(marker: re.Match[str], body: str) -> Kind:
+    if marker["tag"]:
+        return _TAGS[marker["tag"].lower()]
+    if marker["label"]:
+        return Kind.PYTHON if marker["label"].upper() == "CODE" else Kind.SHELL
+    if marker["language"]:
+        return language_of(marker["language"]) or Kind.OUTPUT
+    return Kind.PYTHON if _LOOKS_LIKE_PYTHON.search(body) else Kind.OUTPUT
