@@ -36,10 +36,11 @@ def _true_positions(truth: pl.Series, predicted: Table) -> NDArray[np.int64]:
         f"Column {_ORDER!r} must list as many cells as its notebook has in the sample submission",
         show=sizes,
     )
+    truth = truth.rechunk()  # Otherwise each batch's `gather` would.
     cells = pl.concat(_located(batch, truth) for batch in word_batches(predicted[_ORDER]))
     _refuse_cells(predicted, cells.filter(pl.col("position").is_null()), "only its own notebook's cells")
-    slots = cells["position"] + (sizes.cum_sum() - sizes).gather(cells["row"])
-    _refuse_cells(predicted, cells.filter(~slots.is_first_distinct()), "each cell only once")
+    slots = (cells["position"] + (sizes.cum_sum() - sizes).gather(cells["row"])).to_numpy()
+    _refuse_cells(predicted, cells.filter(np.bincount(slots)[slots] > 1), "each cell only once")
     return cells["position"].to_numpy()
 
 

@@ -7,7 +7,8 @@ from scipy.stats import kendalltau
 from grading.metrics.permutations import pooled_kendall_tau
 
 
-def test_pooled_kendall_tau_is_scipys_weighted_by_pairs(rng):
+def test_pooled_kendall_tau_is_scipys_weighted_by_pairs(rng, monkeypatch):
+    monkeypatch.setattr("grading.metrics.permutations._LISTS_PER_BATCH", rng.integers(1, 12))
     sizes = rng.permutation([0, 1, 2, 64, 65, *rng.integers(2, 300, 5)])
     lists = [rng.permutation(size) for size in sizes]
     taus = [kendalltau(order, sorted(order)).statistic if len(order) > 1 else 0 for order in lists]
