@@ -2,7 +2,7 @@
 
 import typer
 
-from cli import hosting, labels
+from cli import audit, certificates, grade, hosting, labels
 
 app = typer.Typer(
     help="Medalboard: a self-hosted leaderboard for MLE-bench.",
@@ -16,4 +16,9 @@ app.command()(hosting.worker)
 app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
 )(hosting.manage)
+app.command()(grade.grade)
+app.command()(grade.grade_sample)
+app.command()(grade.validate)
 app.command()(labels.pack_labels)
+app.command()(certificates.check_certificate)
+app.command()(audit.audit)

@@ -12,20 +12,22 @@ def competition_report(
     competition: str,
     verdict: Verdict,
     *,
-    thresholds: Thresholds,
+    thresholds: Thresholds | None,
     lower_is_better: bool,
     submission_path: str | None,
     created_at: datetime,
 ) -> dict[str, Any]:
     score = verdict.score
-    award = Award() if score is None else thresholds.award(score, lower_is_better=lower_is_better)
+    award = Award()
+    if score is not None and thresholds:
+        award = thresholds.award(score, lower_is_better=lower_is_better)
     return {
         "competition_id": competition,
         "score": score,
-        "gold_threshold": thresholds.gold,
-        "silver_threshold": thresholds.silver,
-        "bronze_threshold": thresholds.bronze,
-        "median_threshold": thresholds.median,
+        "gold_threshold": thresholds and thresholds.gold,
+        "silver_threshold": thresholds and thresholds.silver,
+        "bronze_threshold": thresholds and thresholds.bronze,
+        "median_threshold": thresholds and thresholds.median,
         "any_medal": award.medal is not None,
         **{f"{medal}_medal": award.medal is medal for medal in Medal},
         "above_median": award.above_median,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from grading.bundles.contents import Contents, FoundAttempt, Layout
 from grading.bundles.errors import BundleRefused
@@ -21,12 +22,17 @@ _PATH_FIELDS = ("submission_path", "logs_path", "code_path")
 _USES_PER_ENTRY = 5
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+@dataclass(frozen=True)
+class ListingLine:
     listing: str
     number: int
     competition: str
-    references: dict[str, Reference]
+    paths: dict[str, str]
+    """As written, for each field that has one."""
+
+    @cached_property
+    def references(self) -> dict[str, Reference]:
+        return {name: Reference.parse(path, parent_of(self.listing)) for name, path in self.paths.items()}
 
     def __str__(self) -> str:
         return f"Line {self.number} of {quote(self.listing)}"
@@ -37,12 +43,12 @@ def listing_files(tree: Tree) -> list[BundleFile]:
 
 
 def read_listings(tree: Tree, known: Collection[str], limits: Limits) -> Contents:
-    lines: list[_Line] = []
-    seeded: list[tuple[_Line, int]] = []
+    lines: list[ListingLine] = []
+    seeded: list[tuple[ListingLine, int]] = []
     seeds = 0
     for file in listing_files(tree):
         repeats: Counter[str] = Counter()
-        for line in _read_lines(file):
+        for line in read_lines(file):
             lines.append(line)
             limits.check_entries(len(lines))
             if line.competition in known:
@@ -71,14 +77,14 @@ def read_listings(tree: Tree, known: Collection[str], limits: Limits) -> Content
     )
 
 
-def _read_lines(file: BundleFile) -> Iterator[_Line]:
+def read_lines(file: BundleFile) -> Iterator[ListingLine]:
     for number, written in enumerate(re.split(r"\r\n?|\n", read_index(file)), start=1):
         # Files joined with `cat` keep their byte-order marks.
         text = written.removeprefix("\ufeff").strip()
         if not text or text.startswith(("#", "//")):
             continue
         fields = fields_of(parse_json(text, file, number))
-        line = _Line(file.path, number, competition_of(fields), references={})
+        line = ListingLine(file.path, number, competition_of(fields), paths={})
         if not line.competition:
             raise BundleRefused(f"{line} has no competition_id.")
         for name in _PATH_FIELDS:
@@ -86,12 +92,12 @@ def _read_lines(file: BundleFile) -> Iterator[_Line]:
             if not isinstance(path, str | None):
                 raise BundleRefused(f"{line} has a {name} that is neither text nor null.")
             if path and path.strip():
-                line.references[name] = Reference.parse(path, parent_of(file.path))
+                line.paths[name] = path.strip()
         yield line
 
 
 def _attempts(
-    tree: Tree, seeded: list[tuple[_Line, int]], found: dict[Reference, str], limits: Limits
+    tree: Tree, seeded: list[tuple[ListingLine, int]], found: dict[Reference, str], limits: Limits
 ) -> Iterator[FoundAttempt]:
     uses = 0
     for line, seed in seeded:
@@ -118,7 +124,7 @@ def _files_at(tree: Tree, path: str | None, *, but: str | None) -> tuple[str, ..
     return tuple(file for file in ([path] if path in tree.files else tree.files_under(path)) if file != but)
 
 
-def _unmatched(lines: list[_Line], found: dict[Reference, str]) -> Iterator[str]:
+def _unmatched(lines: list[ListingLine], found: dict[Reference, str]) -> Iterator[str]:
     for name in _PATH_FIELDS:
         for line in lines:
             if (reference := line.references.get(name)) and reference not in found:

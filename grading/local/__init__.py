@@ -1,0 +1,1 @@
+"""Grades files without a server, straight from a prepared data directory. See docs/local-grading.md."""
