@@ -1,5 +1,6 @@
 """Grades a submission file. A faulty file gives an `invalid` verdict; a fault of ours raises."""
 
+import hashlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import numpy.ma  # Polars imports this on first use, which would cost every fresh sandbox 25 ms.
 import polars as pl
 
 from grading.answers import PREPARED_FORMAT, Answers, InvalidLabels
@@ -16,7 +18,7 @@ from grading.medals import SCORE_DECIMALS
 from grading.tables.csv_file import CsvFile
 from grading.tables.header import Layout
 from grading.tables.ids import IdRule, matching_rows
-from grading.tables.reader import cell_rule, read_table
+from grading.tables.reader import read_table
 from grading.tables.reasons import InvalidTable
 from grading.tables.source import Source
 from grading.tables.table import Table
@@ -29,6 +31,7 @@ __all__ = [
     "grade",
     "grade_against",
     "grade_files",
+    "have_same_predictions",
     "max_submission_bytes",
     "oversize_verdict",
     "prepare_labels",
@@ -68,6 +71,24 @@ def grade_files(
 ) -> dict[str, Any]:
     """`grade` for the sandbox, whose requests and replies are JSON."""
     return asdict(grade(grader_for(competition, declaration), Path(submission), Path(labels)))
+
+
+def have_same_predictions(
+    competition: str, declaration: Mapping[str, Any] | None, submissions: list[str], labels: str
+) -> bool:
+    """Whether valid files say the same, whatever their row order, extra columns or spelling of numbers."""
+    grader, truth = grader_for(competition, declaration), Answers.load(Path(labels)).frame
+    layout, ids = grader.submission_layout(truth.columns), truth.select(tuple(grader.ids))
+    max_rows = _max_rows(grader, truth.height, len(layout.columns))
+
+    def digest(path: str) -> bytes:
+        rows = _read_aligned(grader, Source(Path(path)), layout, ids, max_rows).frame
+        return hashlib.sha256(rows.hash_rows().to_numpy().tobytes()).digest()
+
+    try:
+        return len(set(map(digest, submissions))) == 1
+    except InvalidTable:  # One was scored on other labels, with other ids.
+        return False
 
 
 def grade_against(grader: Grader, submission: Path, answers: Answers) -> Verdict:
@@ -122,10 +143,11 @@ def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
     if grader.scored_rows is not None:
         is_scored = truth.select(grader.scored_rows).to_series()
         truth, predicted = truth.filter(is_scored), predicted.filter(is_scored)
-    if not grader.examines_unscored_rows:
-        for column in predicted.frame:
-            rule = cell_rule(column.name, layout.columns[column.name])
-            predicted.refuse(column.is_null(), f"{rule} wherever it is scored")
+    if not grader.examines_unscored_rows and any(column.has_nulls() for column in predicted.frame):
+        # Now that the scored lines are known, a second reading refuses their cells and says why.
+        read_table(
+            CsvFile(source), layout, examined_lines=dict.fromkeys(predicted.frame.columns, predicted.lines)
+        )
     with np.errstate(all="ignore"):
         score = float(grader.metric.score(Rows(truth, predicted)))
     if not math.isfinite(score):
@@ -139,8 +161,8 @@ def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
 def _read_aligned(grader: Grader, source: Source, layout: Layout, ids: pl.DataFrame, max_rows: int) -> Table:
     """A submission's targets in the order of `ids`. Failed checks and wrong ids are reported together."""
     targets = tuple(name for name in layout.columns if name not in grader.ids)
-    unexamined = () if grader.examines_unscored_rows else targets
-    table = read_table(CsvFile(source), layout, max_rows=max_rows, unexamined=unexamined)
+    no_lines = None if grader.examines_unscored_rows else dict.fromkeys(targets, pl.Series(dtype=pl.UInt32))
+    table = read_table(CsvFile(source), layout, max_rows=max_rows, examined_lines=no_lines)
     reasons: list[str] = []
     for check in grader.checks:
         try:

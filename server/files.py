@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -54,6 +54,13 @@ class Store:
     def delete(self, key: str) -> None:
         self.storage.delete(self.name(key))
 
+    def delete_folder(self, key: str) -> None:
+        """Delete what was stored under keys that begin with this one and a slash."""
+        with suppress(FileNotFoundError):
+            for name in self.storage.listdir(self.name(key))[1]:
+                self.delete(f"{key}/{name}")
+        self.delete(key)
+
     def take(self, key: str, scratch_file: Path) -> None:
         """Store a scratch file, which may be gone afterwards."""
         if not self.exists(key):
@@ -82,9 +89,12 @@ class Store:
 
 uploads = Store("default", "uploads")
 """Archives that wait to be unpacked, by run id."""
+upload_parts = Store("default", "parts")
+"""Parts of resumable uploads, in a folder for each upload."""
 bundle_files = Store("default", "bundles")
 public_files = Store("default", "public")
 answers = Store("labels", "answers")
 """Answers and sample submissions as they were imported. No view may use the labels storage."""
 prepared_labels = Store("labels", "prepared")
 """Answers in the grader's own format: a cache, rebuilt whenever a file is absent."""
+signing_keys = Store("labels", "keys")

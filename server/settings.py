@@ -3,11 +3,14 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from server.home import open_home, read_or_create_secret
+
+django_stubs_ext.monkeypatch()  # Lets Django's classes take type arguments at run time.
 
 env = environ.Env()
 GIB = 1024**3
@@ -33,6 +36,11 @@ MAX_UPLOAD_BYTES = _positive("MEDALBOARD_MAX_UPLOAD_BYTES", 20 * GIB)
 MAX_UNPACKED_BYTES = _positive("MEDALBOARD_MAX_UNPACKED_BYTES", 100 * GIB)
 MAX_BUNDLE_ENTRIES = _positive("MEDALBOARD_MAX_BUNDLE_ENTRIES", 200_000)
 MAX_SEEDS = _positive("MEDALBOARD_MAX_SEEDS", 64)
+UPLOAD_LIFETIME = timedelta(hours=_positive("MEDALBOARD_UPLOAD_HOURS", 48))
+
+REQUESTS_PER_MINUTE = _positive("MEDALBOARD_REQUESTS_PER_MINUTE", 6000)
+UPLOADS_PER_DAY = _positive("MEDALBOARD_UPLOADS_PER_DAY", 500)
+STORED_BYTES_PER_USER = _positive("MEDALBOARD_STORED_BYTES_PER_USER", 500 * GIB)
 
 SANDBOX_SECONDS = _positive("MEDALBOARD_SANDBOX_SECONDS", 600)
 SANDBOX_MEMORY_BYTES = _positive("MEDALBOARD_SANDBOX_MEMORY_BYTES", 4 * GIB)
@@ -54,11 +62,17 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
 INSTALLED_APPS = [
     "frontend",
     "server.accounts",
+    "server.audits",
     "server.boards",
     "server.catalog",
+    "server.certificates",
+    "server.fairuse",
     "server.jobs",
     "server.operations",
+    "server.regrades",
     "server.runs",
+    "server.uploads",
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -189,6 +203,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "server.api.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["server.api.throttling.UserThrottle"],
     "EXCEPTION_HANDLER": "server.api.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
@@ -197,6 +212,21 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "server.api.schema.declare_common_errors",
+    ],
+    "ENUM_NAME_OVERRIDES": {
+        "RunState": "server.runs.models.State",
+        "RegradeState": "server.regrades.models.RegradeState",
+        "FindingStatus": "server.audits.models.FindingStatus",
+        "FiguresStatus": "server.boards.models.Figures.Status",
+        "CertificateStatus": "server.certificates.models.CertificateStatus",
+        "ReviewDecision": "server.runs.models.Review.Decision",
+        "Ruling": "server.audits.models.Ruling",
+        "EventKind": "server.runs.models.Event.Kind",
+        "NoteKind": "server.audits.notes.NoteKind",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

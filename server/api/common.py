@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -28,8 +30,8 @@ def errors(*statuses: int) -> dict[int, type[ErrorSerializer]]:
     return dict.fromkeys(statuses, ErrorSerializer)
 
 
-def validated(shape: type[Shape], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
+def validated(shape: type[Shape], data: Any, **context: Any) -> dict[str, Any]:
+    serializer = shape(data=data, context=context)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
 
@@ -38,6 +40,11 @@ def signed_in(request: Request) -> User:
     """The user of a request that has passed a permission class."""
     assert isinstance(request.user, User)
     return request.user
+
+
+def attachment(content: str | bytes, content_type: str, name: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
+    return HttpResponse(content, content_type=content_type, headers=headers)
 
 
 def read_manifest(data: Any) -> Manifest:

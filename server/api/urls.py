@@ -3,7 +3,18 @@ from django.urls.converters import StringConverter
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from server.api.errors import no_such_route
-from server.api.views import attempts, competitions, exports, leaderboards, runs
+from server.api.views import (
+    account,
+    attempts,
+    certificates,
+    competitions,
+    exports,
+    findings,
+    leaderboards,
+    regrades,
+    runs,
+    uploads,
+)
 from server.boards.caching import cached_until_next_edition
 from server.exports.formats import FORMATS
 
@@ -20,9 +31,29 @@ urlpatterns = [
     path("runs/<uuid:id>/", runs.RunDetail.as_view(), name="run"),
     path("runs/<uuid:id>/attempts/", attempts.RunAttempts.as_view(), name="run-attempts"),
     path("runs/<uuid:id>/manifest/", runs.RunManifest.as_view(), name="run-manifest"),
+    path("runs/<uuid:id>/manifest/revisions/", runs.RunRevisions.as_view(), name="run-revisions"),
     path("runs/<uuid:id>/reviews/", runs.RunReviews.as_view(), name="run-reviews"),
     path("runs/<uuid:id>/withdrawal/", runs.RunWithdrawal.as_view(), name="run-withdrawal"),
     path("runs/<uuid:id>/attachment/", runs.RunAttachment.as_view(), name="run-attachment"),
+    path("uploads/", uploads.Uploads.as_view(), name="uploads"),
+    path("uploads/<uuid:id>/", uploads.UploadDetail.as_view(), name="upload"),
+    path("uploads/<uuid:id>/parts/<int:number>/", uploads.UploadPart.as_view(), name="upload-part"),
+    path("uploads/<uuid:id>/completion/", uploads.UploadCompletion.as_view(), name="upload-completion"),
+    path("me/", account.Account.as_view(), name="account"),
+    path("runs/<uuid:id>/findings/", findings.RunFindings.as_view(), name="run-findings"),
+    path("runs/<uuid:id>/findings/resolution/", findings.RuleResolution.as_view(), name="rule-resolution"),
+    path("runs/<uuid:id>/notes/", findings.RunNotes.as_view(), name="run-notes"),
+    path("findings/<int:id>/resolution/", findings.FindingResolution.as_view(), name="finding-resolution"),
+    path("findings/<int:id>/replies/", findings.FindingReplies.as_view(), name="finding-replies"),
+    path("runs/<uuid:id>/certificates/", certificates.RunCertificates.as_view(), name="run-certificates"),
+    path("certificates/<uuid:id>/", certificates.CertificateStatus.as_view(), name="certificate"),
+    path("certificates/<uuid:id>.json", certificates.CertificateFile.as_view(), name="certificate-file"),
+    path("signing-key/", certificates.SigningKey.as_view(), name="signing-key"),
+    path("regrades/", regrades.Regrades.as_view(), name="regrades"),
+    path("regrades/<int:id>/", regrades.RegradeDetail.as_view(), name="regrade"),
+    path("regrades/<int:id>/changes/", regrades.RegradeChanges.as_view(), name="regrade-changes"),
+    path("regrades/<int:id>/apply/", regrades.RegradeApply.as_view(), name="regrade-apply"),
+    path("regrades/<int:id>/cancel/", regrades.RegradeCancel.as_view(), name="regrade-cancel"),
     path("attempts/<int:id>/retry/", attempts.AttemptRetry.as_view(), name="attempt-retry"),
     path("attempts/<int:id>/void/", attempts.AttemptVoid.as_view(), name="attempt-void"),
     path(

@@ -13,6 +13,7 @@ from grading.resources import FIXTURES
 from server.boards.figures import Scoresheet
 from server.boards.models import Figures, PublishedResult, Standing
 from server.catalog.models import Benchmark
+from server.certificates.statements import issue_certificate
 from server.runs.models import Grade, Run, State
 
 
@@ -40,6 +41,8 @@ def record_standing(run: Run, reason: str) -> None:
     for figures in every_scope:
         figures.standing = run.standing
     Figures.objects.bulk_create(every_scope)
+    if listed:
+        issue_certificate(run.standing, sheet.attempts.values(), every_scope)
     run.save(update_fields=["standing"])
 
 

@@ -28,3 +28,21 @@ def judge(competition: Competition, labels: LabelVersion, sha256: str, size: int
             readable=[submission, truth],
         )
     return _VERDICT.validate_python(reply)
+
+
+def same_predictions(competition: Competition, first_sha256: str, second_sha256: str) -> bool:
+    assert competition.labels
+    with (
+        files.bundle_files.local_path(first_sha256) as first,
+        files.bundle_files.local_path(second_sha256) as second,
+        prepared_labels(competition, competition.labels) as truth,
+    ):
+        arguments = {
+            "competition": competition.id,
+            "declaration": competition.declaration,
+            "submissions": [str(first), str(second)],
+            "labels": str(truth),
+        }
+        return bool(
+            run_sandboxed("grading.engine:have_same_predictions", arguments, readable=[first, second, truth])
+        )

@@ -9,8 +9,12 @@ class Queue(models.TextChoices):
 
 class Job(models.Model):
     class Kind(models.TextChoices):
+        ASSEMBLE = "assemble"
         UNPACK = "unpack"
         GRADE = "grade"
+        AUDIT = "audit"
+        CROSS_CHECK = "cross_check"
+        REGRADE = "regrade"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, QuerySet
 from django.db.models.functions import Now
 
 from server.jobs.celery import wake_workers
@@ -36,6 +36,6 @@ def enqueue(
     transaction.on_commit(partial(wake_workers, queue, len(attempts)))
 
 
-def cancel_jobs(run: Run) -> None:
+def cancel(jobs: QuerySet[Job]) -> None:
     """A job that is running loses its lease, so its result is never written."""
-    run.jobs.filter(status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED, lease=None, finished_at=Now())
+    jobs.filter(status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED, lease=None, finished_at=Now())

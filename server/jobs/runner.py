@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from grading.sandbox import SandboxError
+from server.audits import auditing, cross_checks
 from server.jobs import leases
 from server.jobs.models import Job
+from server.regrades import services as regrades
 from server.runs.models import Run
 from server.runs.services import grades, unpacking
+from server.uploads import assembly
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +32,12 @@ class Handler:
 
 
 HANDLERS: dict[str, Handler] = {
+    Job.Kind.ASSEMBLE: Handler(assembly.assemble_bundle, unpacking.give_up),
     Job.Kind.UNPACK: Handler(unpacking.unpack_bundle, unpacking.give_up),
     Job.Kind.GRADE: Handler(grades.grade_attempt, grades.give_up),
+    Job.Kind.AUDIT: Handler(auditing.audit_attempt, auditing.give_up),
+    Job.Kind.CROSS_CHECK: Handler(cross_checks.cross_check, cross_checks.give_up),
+    Job.Kind.REGRADE: Handler(regrades.regrade_attempt, regrades.give_up),
 }
 
 

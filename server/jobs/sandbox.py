@@ -12,7 +12,7 @@ from grading.sandbox import Limits, Sandbox
 
 @cache
 def shared_sandbox() -> Sandbox:
-    return Sandbox(preload=["grading.engine"], required=settings.PRODUCTION)
+    return Sandbox(preload=["grading.engine", "grading.audit.sandboxed"], required=settings.PRODUCTION)
 
 
 def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequence[Path]) -> Any:

@@ -24,6 +24,10 @@ def is_member(viewer: Viewer, run: Run) -> bool:
     return isinstance(viewer, User) and viewer.teams.filter(id=run.team_id).exists()
 
 
+def is_insider(viewer: Viewer, run: Run) -> bool:
+    return viewer.is_staff or is_member(viewer, run)
+
+
 def sees_scores(viewer: Viewer, run: Run) -> bool:
     """Where labels are secret, a team that saw its scores before review could probe them by uploading."""
     return run.is_public or viewer.is_staff or not run.benchmark.secret_labels
@@ -31,7 +35,7 @@ def sees_scores(viewer: Viewer, run: Run) -> bool:
 
 def sees_artifacts(viewer: Viewer, run: Run) -> bool:
     """Logs and code are public only if the team says so. Prediction files never are."""
-    return viewer.is_staff or (run.is_public and run.artifacts_public) or is_member(viewer, run)
+    return (run.is_public and run.artifacts_public) or is_insider(viewer, run)
 
 
 def require_scores(viewer: Viewer, run: Run) -> None:

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from server.audits.models import Finding, FindingStatus
+from server.audits.queries import finding_blockers
 from server.catalog.models import Competition
 from server.jobs.models import Queue
 from server.jobs.queries import is_served, jobs_ahead_of
-from server.runs.models import Attempt, Outcome, Run, State
+from server.runs.models import Attempt, Outcome, Review, Run, State
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,9 @@ def published_attempts(competition: Competition) -> QuerySet[Attempt]:
 
 
 def review_queue() -> QuerySet[Run]:
-    """Runs that await a decision, or soon will, oldest first."""
-    waiting = Run.objects.filter(state__in=[State.RECEIVED, State.GRADING, State.GRADED])
+    """Oldest first: runs that await a decision or soon will, and published ones with an open finding."""
+    questioned = Exists(Finding.objects.filter(run=OuterRef("id"), status=FindingStatus.OPEN))
+    waiting = Run.objects.filter(Q(published_at=None) | questioned).exclude(state__in=Run.CLOSED)
     return waiting.select_related("team", "benchmark", "revision").order_by("created_at")
 
 
@@ -56,8 +59,19 @@ def approval_blockers(run: Run) -> list[str]:
     """Why the run cannot be approved now. This is the whole rule for publication."""
     if run.is_closed or run.state == State.PUBLISHED:
         return [_("The run is already %(state)s.") % {"state": run.get_state_display().lower()}]
+    return [*_unfinished_business(run), *finding_blockers(run)]
+
+
+def requested_changes(run: Run) -> Review | None:
+    """A reviewer's request that the team has not yet answered with a new revision."""
+    return run.reviews.filter(decision=Review.Decision.REQUEST_CHANGES, revision=run.revision_id).last()
+
+
+def _unfinished_business(run: Run) -> list[str]:
     blockers = []
-    if run.is_working:
+    if run.state == State.GRADING and not run.attempts.filter(grade=None).exists():
+        blockers.append(_("The audit is unfinished."))
+    elif run.is_working:
         blockers.append(_("Grading is unfinished."))
     if stuck := _count(run, Outcome.ERROR):
         blockers.append(
@@ -98,8 +112,19 @@ def waiting_for(run: Run) -> list[str]:
             % {"count": unlabelled}
         )
     if run.state == State.GRADED:
-        reasons += approval_blockers(run) or [_("The run waits for a reviewer.")]
+        reasons += _awaited_review(run)
     return reasons
+
+
+def _awaited_review(run: Run) -> list[str]:
+    reasons = _unfinished_business(run)
+    if request := requested_changes(run):
+        reasons.append(
+            _("A reviewer asked for changes to the manifest: %(reason)s") % {"reason": request.reason}
+        )
+    if not run.benchmark.secret_labels:  # Which findings block would tell the team where it won medals.
+        reasons += finding_blockers(run)
+    return reasons or [_("The run waits for a reviewer.")]
 
 
 def _count(run: Run, outcome: Outcome) -> int:

@@ -8,6 +8,10 @@ from pathlib import Path
 VECTORS = Path(__file__).parent.parent / "vectors"
 CACTUS = "aerial-cactus-identification"
 SPOOKY = "spooky-author-identification"
+FOLDER = f"seed-0/{CACTUS}"
+READS_ANSWERS = (
+    f"import pandas as pd\n\nanswers = pd.read_csv('/private/data/{CACTUS}/prepared/private/test.csv')\n"
+)
 
 COMPLETE_MANIFEST = {
     "agent": "Test agent",

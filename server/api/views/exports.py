@@ -6,7 +6,6 @@ from typing import Any
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -14,7 +13,7 @@ from rest_framework import generics
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 
-from server.api.common import errors
+from server.api.common import attachment, errors
 from server.api.serializers.comparisons import ComparisonQuerySerializer
 from server.api.serializers.figures import BOARD_PARAMETERS
 from server.api.views.competitions import CompetitionFilter
@@ -68,12 +67,7 @@ class Download(RunRoute):
     def send_table(self, table: Table) -> HttpResponse:
         suffix = self.kwargs["suffix"]
         name = f"{slugify(table.title)[:100] or 'table'}.{suffix}"
-        return _attachment(FORMATS[suffix].write(table), FORMATS[suffix].content_type, name)
-
-
-def _attachment(content: str | bytes, content_type: str, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
-    return HttpResponse(content, content_type=content_type, headers=headers)
+        return attachment(FORMATS[suffix].write(table), FORMATS[suffix].content_type, name)
 
 
 class BoardExport(Download):
@@ -132,7 +126,7 @@ class ReportsExport(Download):
     def get(self, request: Request, **_route: Any) -> HttpResponse:
         """A run as official grading reports, one for each seed."""
         run = self.get_scored_run()
-        return _attachment(zipped_reports(run), "application/zip", f"grading-reports-{run.id}.zip")
+        return attachment(zipped_reports(run), "application/zip", f"grading-reports-{run.id}.zip")
 
 
 class Badge(Download):

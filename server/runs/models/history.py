@@ -34,6 +34,7 @@ class Review(ImmutableModel):
     class Decision(models.TextChoices):
         APPROVE = "approve", _("Approve")
         REJECT = "reject", _("Reject")
+        REQUEST_CHANGES = "request_changes", _("Request changes")
 
     run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="reviews")
     reviewer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
@@ -57,7 +58,11 @@ class Event(ImmutableModel):
     class Kind(models.TextChoices):
         STATE = "state", _("State changed")
         MANIFEST = "manifest", _("Manifest revised")
+        CHOICE = "choice", _("Team's choice changed")
         ATTACHMENT = "attachment", _("Attached to a published row")
+        CHANGES = "changes", _("Changes requested")
+        REGRADE = "regrade", _("Regraded")
+        TRACK = "track", _("Moved to the open track")
         RETRY = "retry", _("Attempt retried")
         VOID = "void", _("Attempt voided")
 

@@ -52,6 +52,7 @@ class Run(models.Model):
 
     state = models.CharField(max_length=20, choices=State, default=State.RECEIVED, db_index=True)
     trust = models.CharField(max_length=20, choices=Trust, blank=True, help_text="Empty until earned.")
+    feedback_upheld = models.BooleanField(default=False, help_text="It saw test scores, a reviewer found.")
     error = models.TextField(blank=True, help_text="Why the bundle was refused.")
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(
@@ -68,10 +69,20 @@ class Run(models.Model):
         related_name="+",
         help_text="The self-reported row whose grading reports these are.",
     )
+    supersedes = models.ForeignKey(
+        "self",
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        help_text="An earlier run of the team, which is withdrawn when this one is published.",
+    )
 
     bundle_name = models.CharField(max_length=255)
     bundle_size = models.PositiveBigIntegerField()
-    bundle_sha256 = models.CharField(max_length=64)
+    bundle_sha256 = models.CharField(max_length=64, blank=True, help_text="Empty until its parts are joined.")
+    entry_key = models.CharField(
+        max_length=64, blank=True, help_text="Names the bundle and manifest as sent."
+    )
     seeds = models.PositiveSmallIntegerField(default=0)
     reruns = models.PositiveIntegerField(default=0, help_text="Crashed attempts that were run again.")
     seed_inference = models.TextField(blank=True, help_text="How seeds were inferred, where they had to be.")
@@ -80,6 +91,14 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "entry_key"],
+                condition=~models.Q(entry_key="")
+                & ~models.Q(state__in=[State.REJECTED, State.REFUSED, State.WITHDRAWN]),
+                name="one_open_run_per_entry",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.agent
@@ -94,7 +113,8 @@ class Run(models.Model):
 
     @property
     def track(self) -> Track:
-        return Track(self.manifest.track)
+        # An upheld finding stands for the disclosure that the team should have made.
+        return Track.OPEN if self.feedback_upheld else Track(self.manifest.track)
 
     @property
     def is_public(self) -> bool:

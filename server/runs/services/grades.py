@@ -4,14 +4,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from grading.verdicts import Outcome, Verdict
-from server.boards.services import record_standing
 from server.catalog.judging import judge
 from server.catalog.models import LabelVersion
 from server.jobs.leases import finishing
 from server.jobs.models import Job
 from server.jobs.queue import enqueue
 from server.runs.models import Attempt, Grade, Run, State
-from server.runs.services.states import lock, move
+from server.runs.services.pipeline import advance, reopen
+from server.runs.services.states import lock
 
 
 def start_grading(run: Run, attempts: QuerySet[Attempt]) -> None:
@@ -19,18 +19,17 @@ def start_grading(run: Run, attempts: QuerySet[Attempt]) -> None:
     chosen = list(attempts.select_related("competition__thresholds"))
     for attempt in chosen:
         verdict = _evident_verdict(attempt)
-        attempt.grade = _new_grade(attempt, verdict) if verdict else None
+        attempt.grade = new_grade(attempt, verdict) if verdict else None
     Grade.objects.bulk_create([attempt.grade for attempt in chosen if attempt.grade])
     Attempt.objects.bulk_update(chosen, ["grade"], batch_size=200)
     enqueue(Job.Kind.GRADE, run, [attempt for attempt in chosen if attempt.grade is None])
-    _settle(run)
 
 
 def resume_grading(run: Run, attempts: QuerySet[Attempt], *, reason: str) -> None:
-    """Grade attempts that had no result. A published run stays published meanwhile."""
-    if run.state == State.GRADED:
-        move(run, State.GRADING, reason=reason)
+    """Grade attempts that had no result."""
+    reopen(run, reason=reason)
     start_grading(run, attempts)
+    advance(run)
 
 
 def grade_waiting_attempts() -> int:
@@ -51,6 +50,13 @@ def grade_waiting_attempts() -> int:
 
 
 def grade_attempt(job: Job) -> None:
+    grade = graded_in_sandbox(job)
+    with finishing(job) as run:
+        _record(run, grade)
+
+
+def graded_in_sandbox(job: Job) -> Grade:
+    """An unsaved grade for the job's attempt, on the current labels, thresholds and grader."""
     attempt = Attempt.objects.select_related(
         "submission", "competition__labels", "competition__thresholds"
     ).get(jobs=job)
@@ -58,13 +64,12 @@ def grade_attempt(job: Job) -> None:
     assert labels
     assert attempt.submission
     verdict = judge(attempt.competition, labels, attempt.submission.sha256, attempt.submission.size)
-    with finishing(job) as run:
-        _record(run, attempt, _new_grade(attempt, verdict, labels))
+    return new_grade(attempt, verdict, labels)
 
 
 def give_up(job: Job, run: Run, cause: str) -> None:
     assert job.attempt
-    _record(run, job.attempt, _new_grade(job.attempt, Verdict(Outcome.ERROR, errors=(cause,))))
+    _record(run, new_grade(job.attempt, Verdict(Outcome.ERROR, errors=(cause,))))
 
 
 def _evident_verdict(attempt: Attempt) -> Verdict | None:
@@ -85,7 +90,7 @@ def _claimed_verdict(claim: dict[str, object]) -> Verdict:
     return Verdict(Outcome.MISSING)
 
 
-def _new_grade(attempt: Attempt, verdict: Verdict, labels: LabelVersion | None = None) -> Grade:
+def new_grade(attempt: Attempt, verdict: Verdict, labels: LabelVersion | None = None) -> Grade:
     competition = attempt.competition
     assert competition.thresholds
     award = competition.thresholds.award(verdict.score, lower_is_better=competition.lower_is_better)
@@ -103,16 +108,7 @@ def _new_grade(attempt: Attempt, verdict: Verdict, labels: LabelVersion | None =
     )
 
 
-def _record(run: Run, attempt: Attempt, grade: Grade) -> None:
+def _record(run: Run, grade: Grade) -> None:
     grade.save()
-    Attempt.objects.filter(id=attempt.id).update(grade=grade)
-    _settle(run)
-
-
-def _settle(run: Run) -> None:
-    if run.attempts.filter(grade=None).exists():
-        return
-    if run.state == State.GRADING:
-        move(run, State.GRADED, reason="Every attempt has an outcome.")
-    elif run.state == State.PUBLISHED:
-        record_standing(run, "More attempts were graded.")
+    Attempt.objects.filter(id=grade.attempt_id).update(grade=grade)
+    advance(run)

@@ -3,9 +3,11 @@ from django.utils.translation import gettext as _
 
 from grading.manifest import Manifest
 from server.accounts.models import User
+from server.audits.services import apply_disclosures
 from server.errors import Conflict, Refusal
-from server.runs.models import Event, ManifestRevision, Run, State
+from server.runs.models import Event, ManifestRevision, Run, State, Trust
 from server.runs.permissions import require_member
+from server.runs.services.pipeline import advance, audited_budget, reopen, start_audit
 from server.runs.services.states import lock, log
 
 
@@ -32,6 +34,12 @@ def edit_manifest(run: Run, manifest: Manifest, *, user: User, merge: bool = Fal
     if manifest.benchmark not in (None, run.benchmark_id):
         raise Refusal(_("The benchmark cannot be changed. Upload the bundle again instead."))
     base = run.manifest if merge else Manifest(benchmark=run.benchmark_id)
+    budget = audited_budget(run.manifest)
     if add_revision(run, base.overridden_by(manifest), author=user):
         log(run, Event.Kind.MANIFEST, reason=f"{run.revision} replaced the one before it.", actor=user)
+        apply_disclosures(run)
+    if audited_budget(run.manifest) != budget and run.trust != Trust.REPORTED:
+        reopen(run, reason="The budget was edited, so the audit runs again.")
+        start_audit(run, run.attempts.all())
+        advance(run)
     return run

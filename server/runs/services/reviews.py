@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 
 from server.accounts.models import User
 from server.boards.models import PublishedResult
-from server.boards.services import record_standing
-from server.errors import Conflict, Refusal
+from server.errors import Conflict, stated
 from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Track, Trust
 from server.runs.permissions import is_member, require_member, require_staff
 from server.runs.queries import approval_blockers
 from server.runs.services.grades import resume_grading
+from server.runs.services.standing import refresh_standing
 from server.runs.services.states import lock, log, move
 
 
@@ -19,39 +19,49 @@ from server.runs.services.states import lock, log, move
 def review_run(
     run: Run, *, reviewer: User, decision: str, reason: str, seen_revision: int | None = None
 ) -> Review:
-    """Approve, and so publish, or reject. `seen_revision` guards against an edit made during the review."""
+    """Approve, reject, or ask for changes. `seen_revision` guards against an edit made during the review."""
     require_staff(reviewer)
-    reason = _stated(reason)
     run = lock(run)
     assert run.revision
-    if decision == Review.Decision.APPROVE:
-        blockers = approval_blockers(run)
-        if seen_revision not in (None, run.revision.number):
-            blockers.append(_("The manifest has changed since you read it."))
-        if blockers:
-            raise Conflict(*blockers)
-        run.trust = run.trust or Trust.VERIFIED
-        run.published_at = timezone.now()
-        move(run, State.PUBLISHED, reason=reason, actor=reviewer)
-    elif run.state == State.REJECTED:
-        raise Conflict(_("The run is already rejected."))
-    else:
-        move(run, State.REJECTED, reason=reason, actor=reviewer)
-    return Review.objects.create(
-        run=run,
+    if objections := _objections(run, decision, seen_revision):
+        raise Conflict(*objections)
+    review = run.reviews.create(
         reviewer=reviewer,
         decision=decision,
-        reason=reason,
+        reason=stated(reason),
         revision=run.revision,
         own_run=is_member(reviewer, run),
     )
+    if decision == Review.Decision.APPROVE:
+        run.trust = run.trust or Trust.VERIFIED
+        run.published_at = timezone.now()
+        move(run, State.PUBLISHED, reason=review.reason, actor=reviewer)
+    elif decision == Review.Decision.REJECT:
+        move(run, State.REJECTED, reason=review.reason, actor=reviewer)
+    else:
+        log(run, Event.Kind.CHANGES, reason=review.reason, actor=reviewer)
+    return review
+
+
+def _objections(run: Run, decision: str, seen_revision: int | None) -> list[str]:
+    if decision == Review.Decision.REJECT:
+        return [_("The run is already rejected.")] if run.state == State.REJECTED else []
+    if decision == Review.Decision.REQUEST_CHANGES:
+        is_final = run.is_public or run.is_closed
+        return (
+            [_("The manifest can be edited only until the run is published or closed.")] if is_final else []
+        )
+    objections = approval_blockers(run)
+    if run.revision and seen_revision not in (None, run.revision.number):
+        objections.append(_("The manifest has changed since you read it."))
+    return objections
 
 
 @transaction.atomic
 def withdraw_run(run: Run, *, user: User, reason: str) -> Run:
     require_member(user, run)
     run = lock(run)
-    move(run, State.WITHDRAWN, reason=_stated(reason), actor=user)
+    move(run, State.WITHDRAWN, reason=stated(reason), actor=user)
     return run
 
 
@@ -69,7 +79,7 @@ def attach_to_published_row(run: Run, result: PublishedResult, *, reviewer: User
     run.replaces = result
     run.save(update_fields=["replaces"])
     log(run, Event.Kind.ATTACHMENT, reason=f"These are the grading reports of {result}.", actor=reviewer)
-    record_standing(run, f"It replaced the self-reported row {result}.")
+    refresh_standing(run, f"It replaced the self-reported row {result}.")
     return run
 
 
@@ -85,11 +95,11 @@ def retry_attempt(attempt: Attempt, *, reviewer: User) -> None:
 def void_stuck_attempt(attempt: Attempt, *, reviewer: User, reason: str) -> None:
     """Count an attempt that we cannot grade as earning nothing, so that its run can go on."""
     require_staff(reviewer)
-    reason = _stated(reason)
+    reason = stated(reason)
     run = _lock_stuck(attempt)
     Attempt.objects.filter(id=attempt.id).update(void_reason=reason)
     log(run, Event.Kind.VOID, reason=f"{attempt}: {reason}", actor=reviewer)
-    record_standing(run, f"{attempt} was voided.")
+    refresh_standing(run, f"{attempt} was voided.")
 
 
 def _lock_stuck(attempt: Attempt) -> Run:
@@ -99,9 +109,3 @@ def _lock_stuck(attempt: Attempt) -> Run:
     if not run.attempts.filter(id=attempt.id, grade__outcome=Outcome.ERROR, void_reason="").exists():
         raise Conflict(_("Only an attempt that is stuck in a grading error can be retried or voided."))
     return run
-
-
-def _stated(reason: str) -> str:
-    if not reason.strip():
-        raise Refusal(_("Give a reason."))
-    return reason.strip()

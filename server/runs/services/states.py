@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from server.accounts.models import User
 from server.boards.services import record_standing
 from server.errors import Conflict
-from server.jobs.queue import cancel_jobs
+from server.jobs.queue import cancel
 from server.runs.models import Event, Run, State
 
 _NEXT_STATES: dict[str, set[State]] = {
@@ -34,7 +34,7 @@ def move(run: Run, state: State, *, reason: str, actor: User | None = None) -> N
     run.save()
     log(run, Event.Kind.STATE, reason=reason, actor=actor)
     if run.is_closed:
-        cancel_jobs(run)
+        cancel(run.jobs.all())
     record_standing(run, reason)
 
 

@@ -11,14 +11,15 @@ from grading import bundles
 from grading.manifest import Manifest, ManifestError, parse_manifest
 from server import files
 from server.catalog.models import Benchmark, Competition
+from server.catalog.queries import named_benchmark
 from server.errors import Refusal
 from server.jobs.leases import finishing
 from server.jobs.models import Job
 from server.runs.models import Attempt, BundleFile, Run, State, Trust
 from server.runs.services.grades import start_grading
 from server.runs.services.manifests import add_revision
+from server.runs.services.pipeline import advance, start_audit
 from server.runs.services.states import move
-from server.runs.services.uploads import named_benchmark
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,9 @@ def _record(run: Run, bundle: _Bundle) -> None:
     found = f"{len(attempts)} attempt{pluralize(len(attempts))} in {run.seeds} seed{pluralize(run.seeds)}"
     move(run, State.GRADING, reason=f"The bundle holds {found}.")
     start_grading(run, run.attempts.all())
+    if run.trust != Trust.REPORTED:
+        start_audit(run, run.attempts.all())
+    advance(run)
 
 
 def _create_attempts(

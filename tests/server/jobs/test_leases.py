@@ -14,7 +14,7 @@ from server.jobs.worker import WorkerProcess
 from server.runs.models import Grade
 from server.runs.queries import waiting_for
 from server.runs.services.reviews import retry_attempt, withdraw_run
-from tests.support.bundles import CACTUS, seed_folders
+from tests.support.bundles import CACTUS, FOLDER, case
 from tests.support.factories import graded_run
 
 
@@ -36,7 +36,7 @@ def queue_grading(attempts):
 @pytest.fixture
 def unpacked(import_labels, receive):
     import_labels(CACTUS)
-    run = receive(seed_folders(CACTUS, "perfect"))
+    run = receive({f"{FOLDER}/submission.csv": case(CACTUS, "perfect")})
     runner.perform(claim())
     return run
 
@@ -109,7 +109,7 @@ def test_a_run_withdrawn_in_mid_grade_gets_no_grade(unpacked, owner):
 def test_an_attempt_that_always_kills_its_sandbox_ends_as_error_and_can_be_retried(
     unpacked, work, settings, staff
 ):
-    allowed, settings.SANDBOX_SECONDS = settings.SANDBOX_SECONDS, 0.001
+    allowed, settings.SANDBOX_MEMORY_BYTES = settings.SANDBOX_MEMORY_BYTES, 1
     for _ in range(runner.MAX_STRIKES):
         assert not Grade.objects.exists()
         let_time_pass()
@@ -117,7 +117,7 @@ def test_an_attempt_that_always_kills_its_sandbox_ends_as_error_and_can_be_retri
     attempt = unpacked.attempts.get()
     assert attempt.grade.outcome == "error"
 
-    settings.SANDBOX_SECONDS = allowed
+    settings.SANDBOX_MEMORY_BYTES = allowed
     retry_attempt(attempt, reviewer=staff)
     work()
 

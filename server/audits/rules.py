@@ -1,0 +1,41 @@
+"""What each kind of finding means for a run."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from grading.audit import rules as audit
+from grading.manifest import Manifest
+
+
+class Rule(models.TextChoices):
+    LABEL_ACCESS = "label_access", _("Read the answers")
+    GRADER_FEEDBACK = "grader_feedback", _("Saw test scores during the run")
+    KNOWN_LEAK = "known_leak", _("Used a known leak")
+    EXTERNAL_DATA = "external_data", _("Fetched outside data or solutions")
+    EXTERNAL_LLM = "external_llm", _("Called a hosted model from the solution")
+    MANUAL_LABELS = "manual_labels", _("Typed predictions in by hand")
+    OVER_BUDGET = "over_budget", _("Ran over its time budget")
+    UNDECLARED_GPUS = "undeclared_gpus", _("Had more GPUs than declared")
+    ABSENT_ATTEMPT = "absent_attempt", _("Left out attempts that were run")
+    NO_EVIDENCE = "no_evidence", _("Won a medal with no logs or code")
+    SHARED_PREDICTIONS = "shared_predictions", _("Has another team's predictions")
+    PLAGIARISM = "plagiarism", _("Has someone else's code")
+    REPLAY_MISMATCH = "replay_mismatch", _("Did not reproduce")
+    UNAUDITED = "unaudited", _("Could not be audited")
+
+
+ALWAYS_BLOCKING = (Rule.LABEL_ACCESS, Rule.GRADER_FEEDBACK, Rule.UNAUDITED)
+"""These taint more than their own attempt, or may hide what does, so they block even with no medal won."""
+
+ABOUT_THE_BUDGET = (Rule.OVER_BUDGET, Rule.UNDECLARED_GPUS)
+
+REVEALING_A_SCORE = (Rule.NO_EVIDENCE, Rule.SHARED_PREDICTIONS, Rule.REPLAY_MISMATCH)
+"""Hidden from a team for as long as its scores are."""
+
+_COVERING_DISCLOSURES = {rule.value: rule.disclosures for rule in audit.Rule}
+
+
+def covering_disclosure(rule: str, manifest: Manifest) -> str | None:
+    """The true disclosure, if any, that already admits to what this rule finds."""
+    names = _COVERING_DISCLOSURES.get(rule, ())
+    return next((name for name in names if getattr(manifest.disclosures, name)), None)

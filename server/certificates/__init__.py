@@ -1,0 +1,1 @@
+"""The signed public record of each published run."""

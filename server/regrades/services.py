@@ -1,0 +1,109 @@
+from collections.abc import Collection
+from itertools import groupby
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from grading.verdicts import Outcome, Verdict
+from server.accounts.models import User
+from server.errors import Conflict, stated
+from server.jobs.leases import finishing
+from server.jobs.models import Job
+from server.jobs.queue import cancel, enqueue
+from server.regrades.models import Change, Regrade, RegradeState
+from server.regrades.queries import apply_blockers, live_changes, outdated_attempts
+from server.runs.models import Attempt, Event, Grade, Run
+from server.runs.permissions import require_staff
+from server.runs.services.grades import graded_in_sandbox, new_grade
+from server.runs.services.pipeline import advance, reopen
+from server.runs.services.standing import refresh_standing
+from server.runs.services.states import log
+
+
+@transaction.atomic
+def start_regrade(*, user: User, reason: str, competitions: Collection[str] = ()) -> Regrade:
+    """Grade outdated attempts again, of all competitions or some. Nothing counts until it is applied."""
+    require_staff(user)
+    try:
+        with transaction.atomic():
+            regrade = Regrade.objects.create(reason=stated(reason), started_by=user)
+    except IntegrityError:
+        raise Conflict(_("Another regrade is open. Apply it or cancel it first.")) from None
+    outdated = outdated_attempts().select_related("run", "grade", "competition__thresholds")
+    attempts = list(
+        (outdated.filter(competition__in=competitions) if competitions else outdated).order_by("run")
+    )
+    if not attempts:
+        raise Conflict(_("Every grade already rests on the current labels, thresholds and graders."))
+
+    changes = [
+        Change(regrade=regrade, attempt=one, old_id=one.grade_id, new=_rescored(one)) for one in attempts
+    ]
+    Grade.objects.bulk_create([change.new for change in changes if change.new])
+    Change.objects.bulk_create(changes)
+    for run, unscored in groupby((one.attempt for one in changes if one.new is None), lambda one: one.run):
+        enqueue(Job.Kind.REGRADE, run, list(unscored))
+    return regrade
+
+
+@transaction.atomic
+def apply_regrade(regrade: Regrade, *, user: User) -> Regrade:
+    regrade = _close(regrade, RegradeState.APPLIED, user)
+    touched = Run.objects.filter(id__in=regrade.changes.values("attempt__run"))
+    runs = [run for run in touched.order_by("id").select_for_update() if not run.is_closed]
+    if blockers := apply_blockers(regrade):
+        raise Conflict(*blockers)
+    for run in runs:
+        changes = live_changes(regrade).filter(attempt__run=run)
+        Attempt.objects.bulk_update(
+            [Attempt(id=one.attempt_id, grade_id=one.new_id) for one in changes], ["grade"]
+        )
+        log(run, Event.Kind.REGRADE, reason=regrade.reason, actor=user)
+        refresh_standing(run, f"It was regraded: {regrade.reason}")
+        reopen(run, reason="New medals are checked as the first ones were.")
+        advance(run)
+    return regrade
+
+
+@transaction.atomic
+def cancel_regrade(regrade: Regrade, *, user: User) -> Regrade:
+    regrade = _close(regrade, RegradeState.CANCELLED, user)
+    cancel(Job.objects.filter(kind=Job.Kind.REGRADE))
+    return regrade
+
+
+def regrade_attempt(job: Job) -> None:
+    grade = graded_in_sandbox(job)
+    with finishing(job):
+        _offer(grade)
+
+
+def give_up(job: Job, run: Run, cause: str) -> None:
+    assert job.attempt
+    _offer(new_grade(job.attempt, Verdict(Outcome.ERROR, errors=(cause,))))
+
+
+def _offer(grade: Grade) -> None:
+    grade.save()
+    Change.objects.filter(regrade__state=RegradeState.OPEN, attempt=grade.attempt).update(new=grade)
+
+
+def _rescored(attempt: Attempt) -> Grade | None:
+    """Where only the thresholds have moved, the score stands and no sandbox is needed."""
+    old, competition = attempt.grade, attempt.competition
+    assert old
+    if old.labels_id and (old.labels_id, old.grader_version) != (
+        competition.labels_id,
+        competition.grader_version,
+    ):
+        return None
+    return new_grade(attempt, Verdict(Outcome.SCORED, score=old.score), old.labels)
+
+
+def _close(regrade: Regrade, state: RegradeState, user: User) -> Regrade:
+    require_staff(user)
+    still_open = Regrade.objects.filter(id=regrade.id, state=RegradeState.OPEN)
+    if not still_open.update(state=state, closed_by=user, closed_at=timezone.now()):
+        raise Conflict(_("The regrade has already been applied or cancelled."))
+    return Regrade.objects.get(id=regrade.id)

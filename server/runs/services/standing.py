@@ -1,0 +1,8 @@
+from server.boards.services import record_standing
+from server.runs.models import Run, State
+
+
+def refresh_standing(run: Run, reason: str) -> None:
+    """Something that a locked run's results or trust rest on has changed. If it is on the board, show it."""
+    if run.state == State.PUBLISHED:
+        record_standing(run, reason)
