@@ -1,5 +1,7 @@
 """Numbers as the site writes them, in the reader's language."""
 
+from decimal import Decimal
+
 from django.template.defaultfilters import floatformat
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
@@ -7,6 +9,7 @@ from django.utils.translation import gettext as _
 from grading.medals import SCORE_DECIMALS
 
 ABSENT = "–"
+_LARGEST_PADDED = 1e4
 _LARGEST_IN_FULL = 1e12
 
 
@@ -18,14 +21,16 @@ def percent(value: float | None, places: int = 2) -> str:
 def score(value: float | None) -> str:
     if value is None:
         return ABSENT
-    return floatformat(value, SCORE_DECIMALS) if abs(value) < _LARGEST_IN_FULL else f"{value:.5e}"
+    if abs(value) >= _LARGEST_IN_FULL:
+        return f"{value:.5e}"
+    return floatformat(value, SCORE_DECIMALS) if abs(value) < _LARGEST_PADDED else quantity(value)
 
 
 def quantity(value: float | None) -> str:
     """With only the decimals that it needs: 24, 0.5."""
     if value is None:
         return ABSENT
-    return number_format(f"{value:.6f}".rstrip("0").removesuffix("."), force_grouping=True)
+    return number_format(Decimal(str(round(value, 6))).normalize(), force_grouping=True)
 
 
 def signed(value: float, places: int = 2) -> str:

@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from frontend.views import about, attempts, comparisons, competitions, leaderboards, reviews, runs, uploads
 
@@ -10,7 +10,7 @@ attempt_pages = [
     path("void/", reviews.VoidAttemptView.as_view(), name="attempt-void"),
 ]
 
-run_pages = [
+run_pages: list[URLPattern | URLResolver] = [
     path("", runs.RunView.as_view(), name="run"),
     path("progress/", runs.ProgressView.as_view(), name="run-progress"),
     path("manifest/", runs.EditManifestView.as_view(), name="run-manifest"),

@@ -11,17 +11,17 @@ from frontend.charts.axes import Axis, linear_axis
 from frontend.charts.plots import Key, Plot, Point, Rule
 from grading.statistics import human_percentile
 from server.catalog.models import Competition, ThresholdVersion
-from server.runs.models import Attempt, Medal
+from server.runs.models import Attempt, Medal, Run, Trust
 
 
 def distribution_plot(
-    competition: Competition, thresholds: ThresholdVersion, attempts: Iterable[tuple[str, Attempt]]
+    competition: Competition, thresholds: ThresholdVersion, attempts: Iterable[tuple[Run, Attempt]]
 ) -> Plot:
-    """Better is always to the right. Each attempt comes with its agent's name."""
+    """Better is always to the right."""
     scored = [
-        (agent, one, one.grade.score) for agent, one in attempts if one.grade and one.grade.score is not None
+        (run, one, one.grade.score) for run, one in attempts if one.grade and one.grade.score is not None
     ]
-    x = _score_axis(competition, thresholds, [score for _agent, _attempt, score in scored])
+    x = _score_axis(competition, thresholds, [score for _run, _attempt, score in scored])
     y = linear_axis(_("Share of the leaderboard beaten or equalled, %"), (0, 100), descending=True)
 
     def percentile(score: float) -> float:
@@ -33,15 +33,16 @@ def distribution_plot(
             y.position(percentile(score)),
             _("%(agent)s, seed %(seed)d\nScore %(score)s, percentile %(percentile)s")
             % {
-                "agent": agent,
+                "agent": run.agent,
                 "seed": attempt.seed,
                 "score": formats.score(score),
                 "percentile": formats.percent(percentile(score), 1),
             },
             reverse("attempt", args=[attempt.run_id, attempt.id]),
+            tone="warning" if run.trust == Trust.REPORTED else "info",
             hollow=not x.holds(score),
         )
-        for agent, attempt, score in scored
+        for run, attempt, score in scored
     ]
     worst_first = enumerate(reversed(thresholds.score_at_percentile))
     curve = [(x.position(score), y.position(share)) for share, score in worst_first if x.holds(score)]
@@ -74,9 +75,9 @@ def _score_axis(competition: Competition, thresholds: ThresholdVersion, scores: 
 
 def _legend(points: list[Point]) -> list[Key]:
     keys = [Key(str(medal.label), medal.value, "line") for medal in Medal]
-    keys.append(Key(_("Median"), "neutral", "line"))
-    if not all(point.hollow for point in points):
-        keys.append(Key(_("An agent’s attempt"), "info"))
+    keys.append(Key(_("Median"), "neutral", "dashes"))
+    kinds = {"info": _("Graded here"), "warning": _("Self-reported")}
+    keys += [Key(label, tone) for tone, label in kinds.items() if any(point.tone == tone for point in points)]
     if any(point.hollow for point in points):
-        keys.append(Key(_("An attempt beyond the scale"), "info", "hollow"))
+        keys.append(Key(_("Beyond the scale"), "neutral", "hollow"))
     return keys

@@ -28,7 +28,7 @@ class Rule:
 class Key:
     label: str
     tone: str
-    mark: Literal["dot", "hollow", "line"] = "dot"
+    mark: Literal["dot", "hollow", "line", "dashes"] = "dot"
 
 
 @dataclass(frozen=True)

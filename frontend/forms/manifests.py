@@ -107,7 +107,7 @@ def _is_whole(value: object) -> bool:
 
 
 def _benchmark_choices() -> list[tuple[str, Any]]:
-    return [("", _("Tell from the bundle")), *((one.id, term(one.name)) for one in Benchmark.objects.all())]
+    return [("", _("Detect from the bundle")), *((one.id, term(one.name)) for one in Benchmark.objects.all())]
 
 
 class UploadForm(ManifestForm):

@@ -26,12 +26,12 @@ register.filter(formats.signed)
 
 
 @register.simple_tag
-def rate(figures: Figures | None) -> str:
+def rate(figures: Figures | None, unit: str = "") -> str:
     """The mean ± SEM, or why there is none."""
     if figures is None or figures.mean is None:
         reason = figures.get_status_display() if figures else formats.ABSENT
         return format_html('<span class="rate__error">{}</span>', reason)
-    mean = formats.percent(figures.mean)
+    mean = formats.percent(figures.mean) + unit
     if figures.sem is None:
         return format_html('<span class="rate">{}</span>', mean)
     return format_html(

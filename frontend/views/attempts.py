@@ -58,7 +58,8 @@ class AttemptView(AttemptMixin, TemplateView):
             "percentile": human_percentile(
                 grade.score, thresholds.score_at_percentile, competition.lower_is_better
             ),
-            "plot": distribution_plot(competition, thresholds, [(self.run.agent, self.attempt)]),
+            "place": thresholds.human_rank(grade.score, lower_is_better=competition.lower_is_better),
+            "plot": distribution_plot(competition, thresholds, [(self.run, self.attempt)]),
         }
 
 

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -11,10 +9,7 @@ from grading.catalog import MLE_BENCH
 from server import files
 from server.boards.competitions import medal_shares, results_on
 from server.catalog import queries
-from server.catalog.models import Benchmark, Competition, PublicFile
-
-if TYPE_CHECKING:
-    from grading.graders import Grader
+from server.catalog.models import Benchmark, PublicFile
 
 RUNS_ON_A_PAGE = 100
 
@@ -33,7 +28,7 @@ def index(request: HttpRequest) -> HttpResponse:
             "benchmark": benchmark.id,
             **{name: form[name].data or "" for name in ("split", "category")},
         },
-        "rows": [(one, _grader(one), shares.get(one.id)) for one in competitions],
+        "rows": [(one, shares.get(one.id)) for one in competitions],
     }
     return render(request, "competitions/index.html", context)
 
@@ -43,10 +38,9 @@ def detail(request: HttpRequest, competition_id: str) -> HttpResponse:
     competition = get_object_or_404(queries.competitions(), id=competition_id)
     assert competition.thresholds
     results = results_on(competition)
-    attempts = [(one.run.agent, attempt) for one in results for attempt in one.attempts if not attempt.voided]
+    attempts = [(one.run, each) for one in results for each in one.attempts if each and not each.voided]
     context = {
         "competition": competition,
-        "grader": _grader(competition),
         "share": medal_shares([competition]).get(competition.id),
         "plot": distribution_plot(competition, competition.thresholds, attempts),
         "deciles": [
@@ -66,10 +60,3 @@ def public_file(request: HttpRequest, competition_id: str, name: str) -> FileRes
         filename=file.name,
         content_type="application/octet-stream",
     )
-
-
-def _grader(competition: Competition) -> "Grader | None":
-    try:
-        return competition.grader
-    except LookupError:
-        return None

@@ -42,7 +42,7 @@ class Breakdown:
     """Takes the same few queries whatever the size of the run."""
 
     def __init__(self, run: Run) -> None:
-        self._attempts = list(attempts_of(run))
+        self._attempts = list(attempts_of(run).defer("grade__thresholds__leaderboard"))
         self._sheet = Scoresheet(run, self._attempts)
         self._counted = list(self._sheet.attempts.values())
         self._members = split_members(run.benchmark_id)
@@ -70,9 +70,9 @@ class Breakdown:
         categories: dict[str, list[str]] = {}
         for member in self._members.get(Split.ALL, []):
             categories.setdefault(self._competitions[member].category, []).append(member)
-        slices = [Slice(name, self._sheet.figures(members)) for name, members in sorted(categories.items())]
-        attempted = (one for one in slices if one.figures.attempted)
-        return sorted(attempted, key=lambda one: -one.figures.competitions)
+        names = sorted(categories, key=lambda name: (-len(categories[name]), name))
+        slices = (Slice(name, self._sheet.figures(categories[name])) for name in names)
+        return [one for one in slices if one.figures.attempted]
 
     @cached_property
     def matrix(self) -> list[tuple[str, list[MatrixRow]]]:

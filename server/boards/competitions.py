@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 
 from grading.statistics import human_percentile
+from server.boards.figures import Scoresheet
 from server.catalog.models import Competition
 from server.runs.models import Attempt, Medal, Outcome, Run, State
 
@@ -33,7 +34,8 @@ class MedalShare:
 @dataclass(frozen=True)
 class RunResult:
     run: Run
-    attempts: list[Attempt]
+    attempts: list[Attempt | None]
+    """One place for each of its seeds."""
     percentile: float | None
     """The share of the leaderboard that its scored attempts beat or equal, on average."""
 
@@ -55,20 +57,19 @@ def results_on(competition: Competition) -> list[RunResult]:
         by_run.setdefault(attempt.run_id, []).append(attempt)
     runs = Run.objects.filter(id__in=attempts.values("run")).select_related("revision", "team")
     results = [
-        RunResult(run, by_run[run.id], _mean_percentile(by_run[run.id], competition))
+        RunResult(
+            run,
+            Scoresheet(run, by_run[run.id]).row(competition.id),
+            _mean_percentile(by_run[run.id], competition),
+        )
         for run in runs.order_by("published_at")
         if run.id in by_run  # It may have been published between the two queries.
     ]
     return sorted(results, key=lambda result: (result.percentile is None, -(result.percentile or 0)))
 
 
-def counted_score(attempt: Attempt) -> float | None:
+def _counted_score(attempt: Attempt) -> float | None:
     return attempt.grade.score if attempt.grade and not attempt.voided else None
-
-
-def percentile_of(score: float, competition: Competition) -> float:
-    assert competition.thresholds
-    return human_percentile(score, competition.thresholds.score_at_percentile, competition.lower_is_better)
 
 
 def _published() -> QuerySet[Attempt]:
@@ -76,5 +77,7 @@ def _published() -> QuerySet[Attempt]:
 
 
 def _mean_percentile(attempts: list[Attempt], competition: Competition) -> float | None:
-    scores = [score for score in map(counted_score, attempts) if score is not None]
-    return fmean(percentile_of(score, competition) for score in scores) if scores else None
+    assert competition.thresholds
+    field, lower_is_better = competition.thresholds.score_at_percentile, competition.lower_is_better
+    scores = [score for score in map(_counted_score, attempts) if score is not None]
+    return fmean(human_percentile(score, field, lower_is_better) for score in scores) if scores else None

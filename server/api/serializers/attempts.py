@@ -7,7 +7,7 @@ from server.api.common import Shape
 from server.runs.claims import corrections
 from server.runs.models import Attempt, Medal, Outcome, Track, Trust
 
-_HIDDEN = {"score": None, "medal": None, "above_median": None, "score_if_repaired": None, "corrections": []}
+_HIDDEN = {"score": None, "medal": None, "above_median": None, "score_if_repaired": None, "corrections": ()}
 
 
 class CorrectionSerializer(Shape):
