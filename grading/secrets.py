@@ -90,11 +90,11 @@ def find_secrets(stream: IO[bytes]) -> Iterator[Secret]:
 def _spans(content: bytes) -> list[_Span]:
     """In order, with overlaps joined."""
     shaped = [
-        _Span(*match.span(match.lastindex), _KINDS[match.lastindex - 1])
+        _Span(match.start(match.lastindex), match.end(match.lastindex), _KINDS[match.lastindex - 1])
         for match in _SHAPED.finditer(content)
     ]
     named = [
-        _Span(*match.span(1), "key or password")
+        _Span(match.start(1), match.end(1), "key or password")
         for match in _NAMED.finditer(content)
         if _looks_generated(match[1])
     ]

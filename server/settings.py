@@ -1,6 +1,8 @@
 """Django's settings, read from the environment. docs/configuration.md lists the variables."""
 
+import sys
 from datetime import timedelta
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -46,6 +48,18 @@ SANDBOX_SECONDS = _positive("MEDALBOARD_SANDBOX_SECONDS", 600)
 SANDBOX_MEMORY_BYTES = _positive("MEDALBOARD_SANDBOX_MEMORY_BYTES", 4 * GIB)
 SANDBOX_THREADS = _positive("MEDALBOARD_SANDBOX_THREADS", 2)
 
+REPLAY_DATA_DIRS = [Path(folder).resolve() for folder in env.list("MEDALBOARD_REPLAY_DATA", default=[])]
+REPLAY_IMAGE = env.str("MEDALBOARD_REPLAY_IMAGE", default="")
+REPLAY_PYTHON = env.str("MEDALBOARD_REPLAY_PYTHON", default="python3" if REPLAY_IMAGE else sys.executable)
+REPLAY_WEIGHTS = env.str("MEDALBOARD_REPLAY_WEIGHTS", default="")
+REPLAY_USER = env.str("MEDALBOARD_REPLAY_USER", default="nobody")
+REPLAY_SECONDS = _positive("MEDALBOARD_REPLAY_SECONDS", 24 * 3600)
+REPLAY_MEMORY_BYTES = _positive("MEDALBOARD_REPLAY_MEMORY_BYTES", 8 * GIB)
+REPLAY_DISK_BYTES = _positive("MEDALBOARD_REPLAY_DISK_BYTES", 4 * GIB)
+REPLAY_PROCESSES = _positive("MEDALBOARD_REPLAY_PROCESSES", 2048)
+REPLAY_LOG_BYTES = _positive("MEDALBOARD_REPLAY_LOG_BYTES", 64 * 1024)
+DEVICE_DIR = Path(env.str("MEDALBOARD_DEVICE_DIR", default="/dev"))
+
 JOB_LEASE = timedelta(seconds=_positive("MEDALBOARD_LEASE_SECONDS", 30))
 SWEEP_INTERVAL = timedelta(seconds=_positive("MEDALBOARD_SWEEP_SECONDS", 5))
 
@@ -70,6 +84,7 @@ INSTALLED_APPS = [
     "server.jobs",
     "server.operations",
     "server.regrades",
+    "server.replays",
     "server.runs",
     "server.uploads",
     "django.contrib.admin",
@@ -219,6 +234,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "RunState": "server.runs.models.State",
         "RegradeState": "server.regrades.models.RegradeState",
+        "ReplayState": "server.replays.models.ReplayState",
         "FindingStatus": "server.audits.models.FindingStatus",
         "FiguresStatus": "server.boards.models.Figures.Status",
         "CertificateStatus": "server.certificates.models.CertificateStatus",

@@ -9,14 +9,19 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from server.api.throttling import refund
 from server.errors import Refusal
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
-        return Response({"detail": str(error), "causes": error.causes}, status=error.status)
+        return Response(
+            {"detail": str(error), "causes": error.causes}, status=error.status, headers=error.headers
+        )
     response = exception_handler(error, context)
-    if response is not None:
+    if response is None:
+        refund(context["request"])
+    else:
         causes = list(
             _flatten(error.detail if isinstance(error, ValidationError) else response.data["detail"])
         )

@@ -12,6 +12,7 @@ from server.api.views import (
     findings,
     leaderboards,
     regrades,
+    replays,
     runs,
     uploads,
 )
@@ -42,6 +43,7 @@ urlpatterns = [
     path("me/", account.Account.as_view(), name="account"),
     path("runs/<uuid:id>/findings/", findings.RunFindings.as_view(), name="run-findings"),
     path("runs/<uuid:id>/findings/resolution/", findings.RuleResolution.as_view(), name="rule-resolution"),
+    path("runs/<uuid:id>/replays/", replays.RunReplays.as_view(), name="run-replays"),
     path("runs/<uuid:id>/notes/", findings.RunNotes.as_view(), name="run-notes"),
     path("findings/<int:id>/resolution/", findings.FindingResolution.as_view(), name="finding-resolution"),
     path("findings/<int:id>/replies/", findings.FindingReplies.as_view(), name="finding-replies"),

@@ -1,8 +1,10 @@
 from collections import defaultdict
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
-from server.catalog.models import Competition, Split
+from server.catalog.models import Benchmark, Competition, Split
+from server.errors import Refusal
 
 
 def competitions() -> QuerySet[Competition]:
@@ -21,3 +23,13 @@ def split_members(benchmark_id: str, *, without_known_issues: bool = False) -> d
     ):
         members[slug].append(competition)
     return dict(members)
+
+
+def named_benchmark(name: str) -> Benchmark:
+    benchmark = Benchmark.objects.filter(id__iexact=name).first()
+    if benchmark is None:
+        known = ", ".join(Benchmark.objects.values_list("id", flat=True))
+        raise Refusal(
+            _("There is no benchmark “%(name)s” here. There is: %(known)s.") % {"name": name, "known": known}
+        )
+    return benchmark

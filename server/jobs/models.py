@@ -1,10 +1,15 @@
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.functional import cached_property
+
+from server.jobs.assignment import Assignment
 
 
 class Queue(models.TextChoices):
     GRADING = "grading"
+    REPLAY = "replay"
+    GPU = "gpu", "GPU"
 
 
 class Job(models.Model):
@@ -15,6 +20,7 @@ class Job(models.Model):
         AUDIT = "audit"
         CROSS_CHECK = "cross_check"
         REGRADE = "regrade"
+        REPLAY = "replay"
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -57,6 +63,11 @@ class Job(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk} of run {self.run_id}"
 
+    @cached_property
+    def assignment(self) -> Assignment:
+        """Set by the worker that has claimed it, and never stored."""
+        return Assignment()
+
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def online(self) -> "WorkerQuerySet":
@@ -70,6 +81,11 @@ class Worker(models.Model):
     queues = models.JSONField()
     concurrency = models.PositiveSmallIntegerField()
     sandbox = models.TextField(help_text="The protections that its kernel offers.")
+    replay_caps = models.CharField(
+        max_length=20, blank=True, help_text="What caps its replays. Empty if it cannot run any."
+    )
+    competitions = models.JSONField(default=list, help_text="Those whose public data it holds.")
+    devices = models.JSONField(default=list, help_text="Its GPUs.")
     started_at = models.DateTimeField(db_default=Now())
     seen_at = models.DateTimeField()
 

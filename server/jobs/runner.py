@@ -10,6 +10,7 @@ from server.audits import auditing, cross_checks
 from server.jobs import leases
 from server.jobs.models import Job
 from server.regrades import services as regrades
+from server.replays import replaying
 from server.runs.models import Run
 from server.runs.services import grades, unpacking
 from server.uploads import assembly
@@ -38,6 +39,7 @@ HANDLERS: dict[str, Handler] = {
     Job.Kind.AUDIT: Handler(auditing.audit_attempt, auditing.give_up),
     Job.Kind.CROSS_CHECK: Handler(cross_checks.cross_check, cross_checks.give_up),
     Job.Kind.REGRADE: Handler(regrades.regrade_attempt, regrades.give_up),
+    Job.Kind.REPLAY: Handler(replaying.replay_attempt, replaying.give_up),
 }
 
 
@@ -46,6 +48,8 @@ def perform(job: Job) -> None:
         HANDLERS[job.kind].perform(job)
     except leases.LeaseLost:
         logger.info("%s was taken from this worker, which dropped its result.", job)
+    except leases.Interrupted:
+        leases.release(job, delay=timedelta(), error="Its worker stopped.")
     except SandboxError as error:
         logger.warning("%s failed in the sandbox: %s %s", job, error, error.detail)
         job.strikes += 1

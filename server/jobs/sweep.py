@@ -12,6 +12,7 @@ from server.jobs import leases, runner
 from server.jobs.celery import wake_workers
 from server.jobs.models import Job, Queue, Worker
 from server.runs.services.grades import grade_waiting_attempts
+from server.uploads.expiry import expire_uploads
 
 logger = logging.getLogger(__name__)
 
@@ -41,12 +42,12 @@ def sweep() -> None:
     grade_waiting_attempts()
     Worker.objects.filter(seen_at__lt=Now() - _FORGET_WORKERS_AFTER).delete()
     _wake_idle_workers()
+    expire_uploads()
 
 
 def _wake_idle_workers() -> None:
     """Messages go only to threads that can take them, so none pile up while workers are busy or away."""
-    workers = list(Worker.objects.online())
-    for queue in Queue.values:
-        threads = sum(worker.concurrency for worker in workers if queue in worker.queues)
-        idle = threads - Job.objects.filter(status=Job.Status.RUNNING, queue=queue).count()
-        wake_workers(queue, min(idle, leases.claimable(queue).count()))
+    queue = Queue.GRADING  # The threads of the other queues look for work unasked.
+    threads = sum(worker.concurrency for worker in Worker.objects.online() if queue in worker.queues)
+    idle = threads - Job.objects.filter(status=Job.Status.RUNNING, queue=queue).count()
+    wake_workers(queue, min(idle, leases.claimable(queue).count()))

@@ -1,18 +1,20 @@
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from server.api.common import ManifestTextField, ReasonSerializer, Shape
+from server.api.serializers.entries import EntrySerializer
 from server.api.serializers.figures import FiguresSerializer
 from server.boards.figures import Scoresheet
 from server.boards.models import PublishedResult
-from server.runs import queries
+from server.runs import lineage, queries
 from server.runs.models import Event, Review, Run, Track, Trust
 from server.runs.permissions import sees_scores
 
 
-class UploadSerializer(Shape):
+class UploadSerializer(EntrySerializer):
     bundle = serializers.FileField(help_text="A .zip, .tar, .tar.gz or .tar.zst.")
     manifest = ManifestTextField(
         required=False, help_text="JSON text. Its fields win over the bundle's run.yaml."
@@ -74,14 +76,26 @@ class RunDetailSerializer(RunSerializer):
     waiting_for = serializers.SerializerMethodField()
     splits = serializers.SerializerMethodField(help_text="Empty while scores are hidden.")
     history = serializers.SerializerMethodField()
+    superseded_by = serializers.SerializerMethodField(
+        help_text="The run that takes its place, once published."
+    )
+    team_runs = serializers.SerializerMethodField(help_text="All that its team uploaded to this benchmark.")
 
     class Meta(RunSerializer.Meta):
         fields = [
             *RunSerializer.Meta.fields,
             *("bundle_name", "bundle_size", "bundle_sha256", "seed_inference", "warnings"),
             *("artifacts_public", "replaces", "waiting_for", "splits", "history"),
+            *("supersedes", "superseded_by", "team_runs"),
         ]
         read_only_fields = fields
+
+    def get_superseded_by(self, run: Run) -> UUID | None:
+        successor = lineage.successor(self.context["request"].user, run)
+        return successor.id if successor else None
+
+    def get_team_runs(self, run: Run) -> int:
+        return lineage.team_run_count(run)
 
     def get_waiting_for(self, run: Run) -> list[str]:
         return queries.waiting_for(run)

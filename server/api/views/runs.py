@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
@@ -12,6 +13,7 @@ from rest_framework.response import Response
 
 from grading.manifest import Manifest
 from server.api.common import ReasonSerializer, errors, read_manifest, signed_in, validated
+from server.api.serializers.entries import ChoicesSerializer, RevisionSerializer
 from server.api.serializers.runs import (
     AttachmentSerializer,
     DecisionSerializer,
@@ -20,9 +22,10 @@ from server.api.serializers.runs import (
     RunSerializer,
     UploadSerializer,
 )
-from server.runs import queries
+from server.runs import lineage, queries
 from server.runs.models import Review, Run
 from server.runs.permissions import require_staff, visible_runs
+from server.runs.services.corrections import change_choices
 from server.runs.services.manifests import edit_manifest
 from server.runs.services.reviews import attach_to_published_row, review_run, withdraw_run
 from server.runs.services.uploads import receive_bundle
@@ -38,11 +41,22 @@ class RunRoute(generics.GenericAPIView[Any]):
         return Response(RunDetailSerializer(run, context=self.get_serializer_context()).data, status=status)
 
 
+class RunFilter(filters.FilterSet):  # type: ignore[misc]
+    mine = filters.BooleanFilter(method="of_own_teams", label="Only the runs of your own teams.")
+
+    class Meta:
+        model = Run
+        fields = ["state", "benchmark"]
+
+    def of_own_teams(self, runs: QuerySet[Run], _name: str, wanted: bool) -> QuerySet[Run]:
+        return runs.filter(team__members__in=[self.request.user.pk]) if wanted else runs
+
+
 class Runs(RunRoute):
     accepts_upload = True
     parser_classes = [MultiPartParser]
     queryset = Run.objects.none()
-    filterset_fields = ["state", "benchmark"]
+    filterset_class = RunFilter
 
     @extend_schema(
         operation_id="runs_list", responses={200: RunSerializer(many=True), **errors(400, 401, 404)}
@@ -55,13 +69,18 @@ class Runs(RunRoute):
 
     @extend_schema(request=UploadSerializer, responses={202: RunDetailSerializer, **errors(400, 401, 413)})
     def post(self, request: Request) -> Response:
-        """Upload a bundle. It is unpacked and graded in the background."""
-        upload = validated(UploadSerializer, request.data)
+        """Upload a bundle. It is unpacked and graded in the background.
+
+        The same bundle and manifest from one team give the same run, unless that run is closed.
+        """
+        upload = validated(UploadSerializer, request.data, request=request)
+        bundle, manifest = upload.pop("bundle"), upload.pop("manifest", Manifest())
         run = receive_bundle(
-            Path(upload["bundle"].temporary_file_path()),
-            name=upload["bundle"].name,
-            manifest=upload.get("manifest", Manifest()),
+            Path(bundle.temporary_file_path()),
+            name=bundle.name,
+            manifest=manifest,
             user=signed_in(request),
+            **upload,
         )
         return self.show_run(run, status.HTTP_202_ACCEPTED)
 
@@ -70,6 +89,12 @@ class RunDetail(RunRoute):
     @extend_schema(responses={200: RunDetailSerializer, **errors(401, 404)})
     def get(self, request: Request, **_route: Any) -> Response:
         return self.show_run(self.get_run())
+
+    @extend_schema(request=ChoicesSerializer, responses={200: RunDetailSerializer, **errors(403, 404, 409)})
+    def patch(self, request: Request, **_route: Any) -> Response:
+        """The team shows or hides its logs and code, or names the run that this one supersedes."""
+        run, choices = self.get_run(), validated(ChoicesSerializer, request.data, request=request)
+        return self.show_run(change_choices(run, user=signed_in(request), **choices))
 
 
 class RunManifest(RunRoute):
@@ -84,6 +109,16 @@ class RunManifest(RunRoute):
         return self.show_run(
             edit_manifest(run, read_manifest(request.data), user=signed_in(request), merge=True)
         )
+
+
+class RunRevisions(RunRoute):
+    queryset = Run.objects.none()
+
+    @extend_schema(responses={200: RevisionSerializer(many=True), **errors(404)})
+    def get(self, request: Request, **_route: Any) -> Response:
+        """Each revision of the manifest, oldest first, with what it changed."""
+        page = self.paginate_queryset(lineage.manifest_history(self.get_run()))
+        return self.get_paginated_response(RevisionSerializer(page, many=True).data)
 
 
 class RunWithdrawal(RunRoute):

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from server.accounts.models import User
 from server.boards.models import PublishedResult
 from server.errors import Conflict, stated
+from server.replays.queries import earned_trust
 from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Track, Trust
 from server.runs.permissions import is_member, require_member, require_staff
 from server.runs.queries import approval_blockers
@@ -33,7 +34,7 @@ def review_run(
         own_run=is_member(reviewer, run),
     )
     if decision == Review.Decision.APPROVE:
-        run.trust = run.trust or Trust.VERIFIED
+        run.trust = earned_trust(run)
         run.published_at = timezone.now()
         move(run, State.PUBLISHED, reason=review.reason, actor=reviewer)
     elif decision == Review.Decision.REJECT:

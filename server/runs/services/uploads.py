@@ -1,66 +1,78 @@
-"""Takes a bundle in. Reading it is a job, so that no request waits on a large archive."""
+"""Takes a whole archive in. Reading it is a job, so that no request waits on a large one."""
 
+import hashlib
 import os
+import uuid
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.utils.translation import gettext as _
 
+from grading import parts
 from grading.bundles import SNIFF_BYTES, BundleRefused, sniff_archive
-from grading.catalog import MLE_BENCH
 from grading.manifest import Manifest
 from server import files
 from server.accounts.models import Team, User
-from server.accounts.services import personal_team
-from server.catalog.models import Benchmark
-from server.errors import NotAllowed, Refusal, TooLarge
+from server.errors import Refusal, TooLarge
 from server.jobs.models import Job
 from server.jobs.queue import enqueue
 from server.middleware import upload_limit_message
-from server.runs.models import Event, Run
-from server.runs.services.manifests import add_revision
-from server.runs.services.states import log
+from server.runs.models import Run
+from server.runs.services.entries import Bundle, Entry, enter
 
 
 def receive_bundle(
-    archive: Path, *, name: str, manifest: Manifest, user: User, team: Team | None = None
+    archive: Path,
+    *,
+    name: str,
+    manifest: Manifest,
+    user: User,
+    team: Team | None = None,
+    artifacts_public: bool | None = None,
+    supersedes: Run | None = None,
 ) -> Run:
-    """Create a run from an archive in the scratch folder, which may be moved away."""
-    if team and not user.teams.filter(id=team.id).exists():
-        raise NotAllowed(_("You are not in that team."))
-    size = archive.stat().st_size
+    """The run for an archive in the scratch folder, which may be moved away."""
+    entry = Entry(
+        user=user, manifest=manifest, team=team, artifacts_public=artifacts_public, supersedes=supersedes
+    )
+    require_allowed_size(archive.stat().st_size)
+    require_archive(archive)
+    bundle = _measure(archive, name)
+
+    # Stored first, since a remote storage may take minutes, and no lock should be held for those.
+    run_id, kept = uuid.uuid4(), False
+    files.uploads.take(run_id.hex, archive)
+    try:
+        with transaction.atomic():
+            run, created = enter(entry, bundle, run_id=run_id)
+            if created:
+                enqueue(Job.Kind.UNPACK, run)
+        kept = created
+    finally:
+        if not kept:
+            files.uploads.delete(run_id.hex)
+    return run
+
+
+def require_allowed_size(size: int) -> None:
     if size > settings.MAX_UPLOAD_BYTES:
         raise TooLarge(upload_limit_message(settings.MAX_UPLOAD_BYTES))
-    with archive.open("rb") as stream:
+
+
+def require_archive(path: Path) -> None:
+    """Judged by the first bytes alone."""
+    with path.open("rb") as stream:
         try:
             sniff_archive(stream.read(SNIFF_BYTES))
         except BundleRefused as error:
             raise Refusal(str(error)) from error
+
+
+def _measure(archive: Path, name: str) -> Bundle:
+    size, whole, checksums = archive.stat().st_size, hashlib.sha256(), []
+    with archive.open("rb") as stream:
+        for part in parts.read_parts(stream, size):
+            whole.update(part)
+            checksums.append(parts.checksum(part))
         os.fsync(stream.fileno())  # Once we have answered, the team may delete its copy.
-
-    run = Run(
-        team=team or personal_team(user),
-        uploaded_by=user,
-        benchmark=named_benchmark(manifest.benchmark or MLE_BENCH),
-        bundle_name="".join(filter(str.isprintable, name))[:255],
-        bundle_size=size,
-        bundle_sha256=files.checksum(archive),
-    )
-    files.uploads.take(run.id.hex, archive)
-    with transaction.atomic():
-        run.save()
-        add_revision(run, manifest, author=user)
-        log(run, Event.Kind.STATE, reason="The bundle was uploaded.", actor=user)
-        enqueue(Job.Kind.UNPACK, run)
-    return run
-
-
-def named_benchmark(name: str) -> Benchmark:
-    benchmark = Benchmark.objects.filter(id__iexact=name).first()
-    if benchmark is None:
-        known = ", ".join(Benchmark.objects.values_list("id", flat=True))
-        raise Refusal(
-            _("There is no benchmark “%(name)s” here. There is: %(known)s.") % {"name": name, "known": known}
-        )
-    return benchmark
+    return Bundle(name, size, parts.fingerprint(checksums), whole.hexdigest())
