@@ -31,26 +31,54 @@ def serve(
 
 def worker(
     queues: Annotated[str, typer.Option(help="Separated by commas. By default, all that it can serve.")] = "",
-    device: Annotated[Device, typer.Option(help="Where to grade.")] = Device.AUTO,
-    concurrency: Annotated[int, typer.Option(min=1, help="Jobs at a time.")] = min(os.cpu_count() or 1, 4),
+    device: Annotated[
+        Device, typer.Option(help="`cpu` leaves this machine's GPUs alone, and `cuda` insists on one.")
+    ] = Device.AUTO,
+    concurrency: Annotated[int, typer.Option(min=1, help="Grading jobs at a time.")] = min(
+        os.cpu_count() or 1, 4
+    ),
+    replays: Annotated[int, typer.Option(min=1, help="Replays at a time on the CPU.")] = 1,
 ) -> None:
     """Run a worker alone."""
     start_django()
-    from server.jobs.models import Queue
+    from django.conf import settings
+
+    from grading.devices import find_devices
+    from grading.replay.cgroups import room_for_cgroups
     from server.jobs.startup import run_worker
 
-    chosen = [name.strip() for name in queues.split(",") if name.strip()] or Queue.values
-    if unknown := [name for name in chosen if name not in Queue.values]:
-        fail(f"There is no queue {unknown[0]!r}. There is: {', '.join(Queue.values)}.")
-    if device is Device.CUDA:
-        fail("Grading runs on the CPU only. Use --device cpu.")
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    gpus = [] if device is Device.CPU else find_devices(settings.DEVICE_DIR, visible=visible)
+    if device is Device.CUDA and not gpus:
+        fail(f"No usable NVIDIA device was found in {settings.DEVICE_DIR}.")
     _check_sandbox()
-    raise typer.Exit(run_worker(chosen, concurrency))
+    with room_for_cgroups():
+        chosen = _choose_queues([name.strip() for name in queues.split(",") if name.strip()], bool(gpus))
+        status = run_worker(chosen, concurrency, replays=replays, devices=gpus)
+    raise typer.Exit(status)
 
 
 def manage(context: typer.Context) -> None:
     """Django's commands, and import_labels, import_benchmark and create_token."""
     run_management_command(context.args, program="medalboard manage")
+
+
+def _choose_queues(asked: list[str], has_gpu: bool) -> list[str]:
+    """A queue that was asked for by name must be served. Any other is left out if it cannot be."""
+    from server.jobs.models import Queue
+    from server.replays.host import check_sandbox
+
+    if unknown := [name for name in asked if name not in Queue.values]:
+        fail(f"There is no queue {unknown[0]!r}. There is: {', '.join(Queue.values)}.")
+    if Queue.GPU in asked and not has_gpu:
+        fail("The gpu queue needs an NVIDIA device, and this worker has none.")
+    chosen = asked or [name for name in Queue.values if has_gpu or name != Queue.GPU]
+    if set(chosen) != {Queue.GRADING} and (problem := check_sandbox().problem):
+        if Queue.REPLAY in asked:
+            fail(f"Replays do not run without their sandbox. {problem}")
+        note(f"This worker will run no replays. {problem}")
+        return [name for name in chosen if name != Queue.REPLAY]
+    return chosen
 
 
 def _check_sandbox() -> None:

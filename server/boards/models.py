@@ -21,6 +21,8 @@ class Standing(ImmutableModel):
     replaces = models.ForeignKey("PublishedResult", null=True, on_delete=models.PROTECT, related_name="+")
     versions = models.JSONField(help_text="The label, threshold and grader versions behind the grades.")
     grade_ids = models.JSONField(help_text="The grades that were counted.")
+    sample_size = models.PositiveSmallIntegerField(null=True, help_text="Of the sample that was replayed.")
+    sample_matched = models.PositiveSmallIntegerField(null=True)
     reason = models.TextField()
 
     def __str__(self) -> str:

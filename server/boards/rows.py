@@ -43,6 +43,8 @@ class Row:
     run_id: UUID | None = None
     team: str | None = None
     versions: dict[str, list[Any]] = field(default_factory=dict)
+    sample_size: int | None = None
+    sample_matched: int | None = None
     self_reported: PublishedResult | None = None
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
@@ -91,7 +93,8 @@ def _run_rows(within: Field) -> list[Row]:
     ):
         splits[figures.standing_id][figures.split] = figures
     details = standings.values_list(
-        "id", "run_id", "run__team__name", "run__published_at", "revision__data", "trust", "track", "versions"
+        *("id", "run_id", "run__team__name", "run__published_at", "revision__data"),
+        *("trust", "track", "versions", "sample_size", "sample_matched"),
     )
     return [
         Row(
@@ -102,10 +105,12 @@ def _run_rows(within: Field) -> list[Row]:
             track=Track(track),
             published_at=published_at,
             versions=versions,
+            sample_size=size,
+            sample_matched=matched,
             figures=splits[standing][within.split],
             splits=splits[standing],
         )
-        for standing, run_id, team, published_at, manifest, trust, track, versions in details
+        for standing, run_id, team, published_at, manifest, trust, track, versions, size, matched in details
         if published_at and within.split in splits[standing]
     ]
 

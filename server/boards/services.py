@@ -14,6 +14,7 @@ from server.boards.figures import Scoresheet
 from server.boards.models import Figures, PublishedResult, Standing
 from server.catalog.models import Benchmark
 from server.certificates.statements import issue_certificate
+from server.replays.queries import tally_for_the_board
 from server.runs.models import Grade, Run, State
 
 
@@ -26,6 +27,7 @@ def record_standing(run: Run, reason: str) -> None:
     grades = [one.grade for one in sheet.attempts.values() if one.grade and not one.voided]
     listed = run.state == State.PUBLISHED
     every_scope = list(sheet.every_scope()) if listed else []
+    sample_matched, sample_size = tally_for_the_board(run)
     run.standing = Standing.objects.create(
         run=run,
         edition=_next_edition(run.benchmark_id),
@@ -36,6 +38,8 @@ def record_standing(run: Run, reason: str) -> None:
         replaces_id=run.replaces_id,
         versions=versions_behind(grades),
         grade_ids=sorted(grade.id for grade in grades),
+        sample_size=sample_size,
+        sample_matched=sample_matched,
         reason=reason,
     )
     for figures in every_scope:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from server.jobs.capacity import Capacity
 from server.jobs.models import Job
 from server.runs.models import Run
 
@@ -20,14 +21,17 @@ class LeaseLost(Exception):
     """The job was cancelled or given to another worker, so this worker's result must be dropped."""
 
 
+class Interrupted(Exception):
+    """The job was recalled before it finished, through no fault of its own."""
+
+
 def claimable(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(status=Job.Status.QUEUED, queue=queue, available_at__lte=Now())
 
 
-def claim_next(queue: str, worker: str) -> Job | None:
-    while candidates := list(
-        claimable(queue).order_by("turn", "id").values_list("id", flat=True)[:_CANDIDATES]
-    ):
+def claim_next(queue: str, worker: str, capacity: Capacity = Capacity()) -> Job | None:  # noqa: B008
+    fitting = claimable(queue).filter(capacity.admits()).order_by("turn", "id")
+    while candidates := list(fitting.values_list("id", flat=True)[:_CANDIDATES]):
         for job_id in candidates:
             lease = uuid.uuid4()
             won = claimable(queue).filter(id=job_id)
@@ -43,10 +47,11 @@ def claim_next(queue: str, worker: str) -> Job | None:
     return None
 
 
-def renew(leases: list[uuid.UUID]) -> None:
-    Job.objects.filter(status=Job.Status.RUNNING, lease__in=leases).update(
-        lease_expires_at=Now() + settings.JOB_LEASE
-    )
+def renew(leases: list[uuid.UUID]) -> set[uuid.UUID]:
+    """Returns those that are lost."""
+    held = Job.objects.filter(status=Job.Status.RUNNING, lease__in=leases)
+    held.update(lease_expires_at=Now() + settings.JOB_LEASE)
+    return set(leases).difference(held.values_list("lease", flat=True))
 
 
 def release(job: Job, *, delay: timedelta, error: str) -> None:

@@ -1,4 +1,4 @@
-from server.jobs.models import Job, Worker
+from server.jobs.models import Job, Queue, Worker
 from server.runs.models import Run
 
 
@@ -7,10 +7,11 @@ def is_served(queue: str) -> bool:
 
 
 def jobs_ahead_of(run: Run) -> int | None:
-    """How many jobs go before this run's next one: 0 while one of its own runs, None when it has none."""
-    if run.jobs.filter(status=Job.Status.RUNNING).exists():
+    """How many grading jobs go before this run's next: 0 while one of its own runs, None if it has none."""
+    own = run.jobs.filter(queue=Queue.GRADING)
+    if own.filter(status=Job.Status.RUNNING).exists():
         return 0
-    first = run.jobs.filter(status=Job.Status.QUEUED).order_by("turn").first()
+    first = own.filter(status=Job.Status.QUEUED).order_by("turn").first()
     if first is None:
         return None
     waiting = Job.objects.filter(status=Job.Status.QUEUED, queue=first.queue, turn__lte=first.turn)

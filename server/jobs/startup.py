@@ -5,18 +5,24 @@ from typing import Any
 
 from celery import signals
 
+from grading.devices import Device
 from server.jobs.celery import app, wake_workers
+from server.jobs.models import Queue
 from server.jobs.sandbox import shared_sandbox
 from server.jobs.worker import this_worker
 
 
-def run_worker(queues: Sequence[str], concurrency: int) -> int:
+def run_worker(queues: Sequence[str], concurrency: int, *, replays: int, devices: Sequence[Device]) -> int:
     """Threads are enough, because the work itself happens in the sandbox's processes."""
+    this_worker.devices = devices
+    for queue, threads in ((Queue.REPLAY, replays), (Queue.GPU, len(devices))):
+        if queue in queues:
+            this_worker.open_lanes(queue, threads)
 
     def on_ready(**_details: Any) -> None:
-        this_worker.start_heartbeat(queues, concurrency)
-        for queue in queues:
-            wake_workers(queue, concurrency)
+        this_worker.start(queues, concurrency)
+        if Queue.GRADING in queues:
+            wake_workers(Queue.GRADING, concurrency)
 
     def on_shutting_down(**_details: Any) -> None:
         this_worker.stop()
@@ -37,8 +43,8 @@ def run_worker(queues: Sequence[str], concurrency: int) -> int:
     try:
         celery_worker.start()
     finally:
-        shared_sandbox().close()
         this_worker.sign_off()
+        shared_sandbox().close()
     return int(celery_worker.exitcode or 0)
 
 

@@ -4,4 +4,4 @@ from server.jobs.worker import this_worker
 
 @app.task(name=WORK_TASK)
 def work(queue: str) -> None:
-    this_worker.drain(queue)
+    this_worker.answer(queue)

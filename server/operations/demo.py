@@ -20,6 +20,8 @@ from server.jobs.models import Queue
 from server.jobs.sandbox import shared_sandbox
 from server.jobs.sweep import sweep
 from server.jobs.worker import WorkerProcess
+from server.replays.host import check_sandbox
+from server.replays.services import replay_sample
 from server.runs.models import Review, Run, State
 from server.runs.services.reviews import review_run
 from server.runs.services.uploads import receive_bundle
@@ -64,6 +66,12 @@ def _enter_baselines(kit: PracticeKit) -> None:
         run.refresh_from_db()
         if run.state != State.PUBLISHED:
             review_run(run, reviewer=reviewer, decision=Review.Decision.APPROVE, reason=_APPROVAL)
+    if not check_sandbox().problem:  # Only queued: the worker replays them while the site is up.
+        replay_sample(max(runs[:-1], key=_medals), user=reviewer)
+
+
+def _medals(run: Run) -> int:
+    return run.attempts.exclude(grade__medal="").count()
 
 
 def _work_until_graded(runs: list[Run]) -> None:

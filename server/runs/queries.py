@@ -11,6 +11,7 @@ from server.audits.queries import finding_blockers
 from server.catalog.models import Competition
 from server.jobs.models import Queue
 from server.jobs.queries import is_served, jobs_ahead_of
+from server.replays.queries import what_replays_wait_for
 from server.runs.models import Attempt, Outcome, Review, Run, State
 
 
@@ -113,6 +114,8 @@ def waiting_for(run: Run) -> list[str]:
         )
     if run.state == State.GRADED:
         reasons += _awaited_review(run)
+    if run.is_public or not run.benchmark.secret_labels:  # A sample would tell a team where it won medals.
+        reasons += what_replays_wait_for(run)
     return reasons
 
 

@@ -60,6 +60,8 @@ class RowSerializer(FiguresSerializer):
     rank = serializers.IntegerField(allow_null=True)
     rank_range = serializers.ListField(child=serializers.IntegerField(), allow_null=True)
     trust = serializers.ChoiceField(Trust.choices)
+    sample_size = serializers.IntegerField(allow_null=True, help_text="Null until a sample is replayed.")
+    sample_matched = serializers.IntegerField(allow_null=True)
     track = serializers.ChoiceField(Track.choices)
     over_standard_budget = serializers.BooleanField(source="manifest.over_standard_budget")
     hours = serializers.FloatField(source="manifest.budget.hours", allow_null=True)

@@ -4,15 +4,23 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('jobs', '0001_initial'),
+        ("jobs", "0001_initial"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='job',
-            name='kind',
-            field=models.CharField(choices=[('unpack', 'Unpack'), ('grade', 'Grade'), ('audit', 'Audit'), ('cross_check', 'Cross Check'), ('regrade', 'Regrade')], max_length=20),
+            model_name="job",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("unpack", "Unpack"),
+                    ("grade", "Grade"),
+                    ("audit", "Audit"),
+                    ("cross_check", "Cross Check"),
+                    ("regrade", "Regrade"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

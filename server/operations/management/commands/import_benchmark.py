@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from grading.custom_benchmark import InvalidBenchmark, read_benchmark
 from server.catalog.custom import import_benchmark
 from server.operations.management.base import MedalboardCommand
+from server.replays.services import remember_data_folder
 
 
 class Command(MedalboardCommand):
@@ -19,5 +20,6 @@ class Command(MedalboardCommand):
             benchmark = read_benchmark(Path(directory))
         except InvalidBenchmark as error:
             raise CommandError(str(error)) from error
+        remember_data_folder(Path(directory))
         for imported in import_benchmark(benchmark):
             self.stdout.write(str(imported))

@@ -12,6 +12,7 @@ from server.catalog.models import Competition, Split
 from server.catalog.services import set_leaderboard
 from server.errors import Refusal
 from server.operations.management.base import MedalboardCommand
+from server.replays.services import remember_data_folder
 from server.runs.services.grades import grade_waiting_attempts
 
 
@@ -40,6 +41,7 @@ class Command(MedalboardCommand):
         found = list(find_prepared(directory))
         if not found:
             raise CommandError(explain_no_answers(directory))
+        remember_data_folder(directory)
         for source in found:
             try:
                 self.stdout.write(str(import_labels(Competition.objects.get(id=source.competition), source)))

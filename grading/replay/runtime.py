@@ -1,0 +1,117 @@
+"""The software that the code runs on: a Python environment of this host, or an unpacked image."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from grading.devices import Device
+from grading.replay.plan import Mount, ReplayUnavailable
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache")
+_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+# Never a whole prefix: `python -m venv .` makes a project's own folder one.
+_PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "pyvenv.cfg")
+_NOT_FROM_AN_IMAGE = frozenset({"dev", "home", "proc", "run", "sys", "tmp"})
+_ASK_FOR_PREFIXES = "import json, sys; print(json.dumps([sys.prefix, sys.base_prefix]))"
+
+_WEIGHTS = PurePosixPath("/run/weights")
+_DRIVER = PurePosixPath("/run/nvidia")
+_DRIVER_LIBRARIES = ("libcuda.so*", "libnvidia-*.so*")
+_LIBRARY_FOLDERS = ("/usr/lib64", f"/usr/lib/{os.uname().machine}-linux-gnu")
+_HARDWARE_FACTS = ("/sys/bus", "/sys/class", "/sys/devices", "/sys/module")
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    python: str
+    mounts: tuple[Mount, ...]
+    links: dict[PurePosixPath, str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of_python(cls, python: Path) -> Self:
+        """An interpreter and its packages, on this host's system libraries."""
+        python = python.absolute()
+        system = [Path(name) for name in _SYSTEM]
+        links = {PurePosixPath(path): str(path.readlink()) for path in system if path.is_symlink()}
+        prefixes = {form for prefix in _prefixes(python) for form in (prefix, prefix.resolve())}
+        # Those under /usr are mounted too, because they may lie in a checkout there, which is covered.
+        parts = [prefix / name for prefix in sorted(prefixes - set(system)) for name in _PARTS_OF_A_PREFIX]
+        shared = [*system, *(path for path in parts if not (path.is_symlink() and _within(path, system)))]
+        # An environment's interpreter can reach its base through links that lie in neither.
+        links |= {
+            PurePosixPath(hop): str(hop.readlink()) for hop in _hops(python) if not _within(hop, shared)
+        }
+        mounts = _in_place(path for path in (*shared, *_SYSTEM_SETTINGS) if PurePosixPath(path) not in links)
+        return cls(str(python), mounts, links, {"PATH": f"{python.parent}:{_SYSTEM_PATH}"})
+
+    @classmethod
+    def of_image(cls, root: Path, python: str = "python3") -> Self:
+        """A root file system, such as `docker export` gives. `python` is as seen from inside it."""
+        if not root.is_dir():
+            raise ReplayUnavailable(f"The image {root} is not a folder.")
+        mounts, links = [], {}
+        for entry in sorted(root.iterdir()):
+            target = PurePosixPath("/", entry.name)
+            if entry.name in _NOT_FROM_AN_IMAGE:
+                continue
+            if entry.is_symlink():
+                links[target] = str(entry.readlink())
+            else:
+                mounts.append(Mount(entry, target))
+        beside_python = f"{PurePosixPath(python).parent}:" if "/" in python else ""
+        return cls(python, tuple(mounts), links, {"PATH": beside_python + _SYSTEM_PATH})
+
+    def with_weights(self, cache: Path) -> Self:
+        """Add a folder that is laid out like ~/.cache."""
+        if not cache.is_dir():
+            raise ReplayUnavailable(f"The cache of weights {cache} is not a folder.")
+        homes = {"HF_HOME": "huggingface", "KERAS_HOME": "keras", "TORCH_HOME": "torch"}
+        return self._with([Mount(cache, _WEIGHTS)], {name: str(_WEIGHTS / to) for name, to in homes.items()})
+
+    def with_device(self, device: Device) -> Self:
+        """Add one GPU's nodes, and the host's driver libraries, which must match its kernel."""
+        nodes = [Mount(node, PurePosixPath("/dev", node.name), is_device=True) for node in device.nodes]
+        libraries = {
+            path.name: Mount(path, _DRIVER / path.name)
+            for folder in _LIBRARY_FOLDERS
+            for pattern in _DRIVER_LIBRARIES
+            for path in Path(folder).glob(pattern)
+            if path.exists()
+        }
+        mounts = [*nodes, *libraries.values(), *_in_place(_HARDWARE_FACTS)]
+        return self._with(mounts, {"LD_LIBRARY_PATH": str(_DRIVER)})
+
+    @property
+    def occupied(self) -> list[PurePosixPath]:
+        return [*(mount.target for mount in self.mounts), *self.links]
+
+    def _with(self, mounts: Iterable[Mount], environment: dict[str, str]) -> Self:
+        return replace(self, mounts=(*self.mounts, *mounts), environment=self.environment | environment)
+
+
+def _prefixes(python: Path) -> list[Path]:
+    try:
+        reply = subprocess.run([python, "-I", "-c", _ASK_FOR_PREFIXES], capture_output=True, check=True)
+        return [Path(prefix) for prefix in json.loads(reply.stdout)]
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+        raise ReplayUnavailable(f"{python} is not a working Python interpreter.") from error
+
+
+def _hops(path: Path) -> Iterator[Path]:
+    while path.is_symlink():
+        yield path
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def _in_place(paths: Iterable[Path | str]) -> tuple[Mount, ...]:
+    return tuple(Mount(Path(path), PurePosixPath(path)) for path in paths if Path(path).exists())
