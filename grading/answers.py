@@ -52,7 +52,8 @@ class Answers:
 
     def save(self, path: Path) -> None:
         metadata = {"prepared_format": str(PREPARED_FORMAT), "original_size": str(self.original_size)}
-        self.frame.write_parquet(path, compression="lz4", statistics=False, metadata=metadata)
+        # Even LZ4 triples the time to load, which every grade pays, and it barely shrinks doubles.
+        self.frame.write_parquet(path, compression="uncompressed", statistics=False, metadata=metadata)
 
 
 def _read_original(grader: Grader, path: Path) -> Table:

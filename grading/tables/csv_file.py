@@ -21,7 +21,7 @@ from grading.tables.records import (
 )
 from grading.tables.source import Source
 
-BLOCK_BYTES = 16 * 2**20
+BLOCK_BYTES = 4 * 2**20
 _HEAD_BYTES = 2**18
 _MAX_COLUMNS = 10_000
 _CELLS_PER_BLOCK = 2_000_000
@@ -54,7 +54,8 @@ class CsvFile:
         chunks = self._body()
         rest, line = b"", self._header_lines + 1
         for chunk in chunks:
-            data = rest + chunk
+            # A record that spans many blocks is scanned again only each time it doubles.
+            data = b"".join([rest, chunk, *islice(chunks, len(rest) // BLOCK_BYTES)])
             block = Block.scan(data, self.dialect.separator, line)
             if block is None:
                 yield from self._read_slowly(chain([data], chunks), line)

@@ -12,6 +12,7 @@ from grading.tables.table import Table, broken_rule
 
 ROWS_PER_JOIN = 1_000_000
 _UNPAIRED = np.iinfo(np.uint32).max
+_HIGH_HALF = np.uint64(0xFFFF_FFFF_0000_0000)
 
 
 class IdRule(Enum):
@@ -27,8 +28,11 @@ def matching_rows(given: Table, expected: pl.DataFrame, rule: IdRule) -> pl.Seri
     """For each row of ids in `expected`, its position in `given`. None if they already line up."""
     if given.frame.equals(expected):
         return None
+    repeats = rule is IdRule.AS_OFTEN_AS_ANSWERS
+    if not repeats and (sources := _unshuffle(given.frame, expected)) is not None:
+        return pl.Series(sources)
 
-    sources, is_known = _pair(given.frame, expected, repeats=rule is IdRule.AS_OFTEN_AS_ANSWERS)
+    sources, is_known = _pair(given.frame, expected, repeats=repeats)
     is_absent = sources == _UNPAIRED
     if rule is IdRule.OTHERS_IGNORED:
         reasons = [*repeated_ids(given), *_absent_secret_ids(expected, is_absent)]
@@ -48,15 +52,62 @@ def matching_rows(given: Table, expected: pl.DataFrame, rule: IdRule) -> pl.Seri
 
 def repeated_ids(ids: Table) -> Iterator[str]:
     """A reason, if any row of `ids` repeats an earlier one."""
-    hashes = ids.frame.hash_rows()
-    ascending = np.sort(hashes.to_numpy())
-    shared = ascending[1:][ascending[1:] == ascending[:-1]]
-    if shared.size:
-        suspects = ids.filter(hashes.is_in(pl.Series(shared).implode()))
-        is_repeat = ~suspects.frame.to_struct().is_first_distinct()
-        if is_repeat.any():
-            rows = suspects.cite(is_repeat, _spelled(suspects.frame))
-            yield broken_rule(f"Each id in {_columns(ids.frame)} must appear only once", rows)
+    if _surely_distinct(ids.frame):
+        return
+    is_repeat = np.zeros(len(ids), np.bool_)
+    for part in _parts(ids.frame, _part_count(len(ids)), repeats=False):
+        is_first = part.drop("row").to_struct().is_first_distinct()
+        is_repeat[part["row"].filter(~is_first).to_numpy()] = True
+    if is_repeat.any():
+        rows = ids.cite(is_repeat, _spelled(ids.frame))
+        yield broken_rule(f"Each id in {_columns(ids.frame)} must appear only once", rows)
+
+
+def _surely_distinct(ids: pl.DataFrame) -> bool:
+    first = ids.to_series()
+    if first.dtype.is_integer() and (first.tail(-1) > first.head(-1)).all():
+        return True
+    hashes = _hashes(ids)
+    hashes.sort()
+    return bool((hashes[1:] != hashes[:-1]).all())
+
+
+def _unshuffle(given: pl.DataFrame, expected: pl.DataFrame) -> NDArray[np.uint32] | None:
+    """Pairs the same distinct ids in another order, faster than a join can. None if it cannot."""
+    if given.height != expected.height:
+        return None
+    sources = np.empty(expected.height, np.uint32)
+    sources[_rows_by_hash(expected)] = _rows_by_hash(given)
+    # The few ids whose hashes collide may have changed places. A join sorts those out.
+    is_misplaced = _differences(given, sources, expected)
+    if np.count_nonzero(is_misplaced) > ROWS_PER_JOIN:
+        return None
+    misplaced = np.flatnonzero(is_misplaced)
+    places, _ = _pair(given[sources[misplaced]], expected[misplaced], repeats=False)
+    if (places == _UNPAIRED).any():
+        return None
+    sources[misplaced] = sources[misplaced[places]]
+    return sources
+
+
+def _rows_by_hash(ids: pl.DataFrame) -> NDArray[np.uint32]:
+    """Each row's number rides in the low half of its hash, as sorting is much faster than arg-sorting."""
+    keys = _hashes(ids)
+    keys &= _HIGH_HALF
+    keys |= np.arange(ids.height, dtype=np.uint32)
+    keys.sort()
+    return keys.astype(np.uint32)
+
+
+def _differences(
+    given: pl.DataFrame, sources: NDArray[np.uint32], expected: pl.DataFrame
+) -> NDArray[np.bool_]:
+    """Which expected rows differ from the given rows that `sources` pairs them with."""
+    differs = np.zeros(expected.height, np.bool_)
+    for column in map(pl.Series.rechunk, given):
+        for rows in _slices(expected.height):
+            differs[rows] |= (column[sources[rows]] != expected[column.name][rows]).to_numpy()
+    return differs
 
 
 def _pair(
@@ -67,9 +118,8 @@ def _pair(
     is_known = np.zeros(given.height, np.bool_)
     if expected.is_empty():
         return sources, is_known
-    # Joining 13 million rows at once takes gigabytes. Equal ids hash alike, so parts can be joined apart.
-    parts = min(1 + max(given.height, expected.height) // ROWS_PER_JOIN, 255)
-    for ours, theirs in zip(_parts(expected, parts, repeats), _parts(given, parts, repeats), strict=True):
+    count = _part_count(max(given.height, expected.height))
+    for ours, theirs in zip(_parts(expected, count, repeats), _parts(given, count, repeats), strict=True):
         pairs = ours.join(theirs, on=[name for name in ours.columns if name != "row"], suffix="_given")
         given_rows = pairs["row_given"].to_numpy()
         sources[pairs["row"].to_numpy()] = given_rows
@@ -77,16 +127,32 @@ def _pair(
     return sources, is_known
 
 
-def _parts(ids: pl.DataFrame, parts: int, repeats: bool) -> Iterator[pl.DataFrame]:
+def _part_count(rows: int) -> int:
+    return min(1 + rows // ROWS_PER_JOIN, 255)
+
+
+def _parts(ids: pl.DataFrame, count: int, repeats: bool) -> Iterator[pl.DataFrame]:
+    """Joining 13 million rows at once takes gigabytes. Equal ids hash alike, so they share a part."""
     keys = [f"key_{position}" for position in range(ids.width)]
     ids = ids.rename(dict(zip(ids.columns, keys, strict=True)))
     part_of_row = pl.concat(
-        (rows.hash_rows() % parts).cast(pl.UInt8) for rows in ids.iter_slices(ROWS_PER_JOIN)
+        (rows.hash_rows() % count).cast(pl.UInt8) for rows in ids.iter_slices(ROWS_PER_JOIN)
     )
-    for part in range(parts):
+    for part in range(count):
         is_member = part_of_row == part
         members = ids.filter(is_member).with_columns(row=is_member.arg_true())
         yield members.with_columns(occurrence=pl.int_range(pl.len()).over(keys)) if repeats else members
+
+
+def _hashes(ids: pl.DataFrame) -> NDArray[np.uint64]:
+    hashes = np.empty(ids.height, np.uint64)
+    for rows in _slices(ids.height):
+        hashes[rows] = ids[rows].hash_rows().to_numpy()
+    return hashes
+
+
+def _slices(rows: int) -> Iterator[slice]:
+    return (slice(start, start + ROWS_PER_JOIN) for start in range(0, rows, ROWS_PER_JOIN))
 
 
 def _wrong_length(given: int, expected: int) -> Iterator[str]:
@@ -105,7 +171,10 @@ def _unknown_ids(given: Table, is_unknown: NDArray[np.bool_], rule: IdRule) -> I
 def _absent_ids(expected: pl.DataFrame, is_absent: NDArray[np.bool_]) -> Iterator[str]:
     if total := int(is_absent.sum()):
         # Sorted, because the order of the answers' rows can follow their labels.
-        absent = expected.filter(pl.Series(is_absent)).bottom_k(EXAMPLES, by=expected.columns)
+        absent = pl.concat(
+            expected[rows].filter(is_absent[rows]).bottom_k(EXAMPLES, by=expected.columns)
+            for rows in _slices(expected.height)
+        )
         examples = first_few(map(quoted, _spelled(absent.sort(expected.columns))), total)
         yield f"The file lacks {counted(total, 'id')} in {_columns(expected)}: {examples}."
 

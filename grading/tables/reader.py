@@ -26,16 +26,17 @@ def read_table(
     layout: Layout,
     *,
     max_rows: int | None = None,
-    unexamined: tuple[str, ...] = (),
+    examined_lines: Mapping[str, pl.Series] | None = None,
     secret: bool = False,
 ) -> Table:
     """Read the layout's columns, or raise `InvalidTable` with a reason for each faulty one.
 
-    In `unexamined` columns, faulty cells become null instead. If `secret`, reasons quote no cell.
+    A column in `examined_lines` is held to its rule on those lines alone; elsewhere a faulty cell becomes
+    null. If `secret`, reasons quote no cell.
     """
     positions = layout.locate(file)
     columns = {
-        position: _Column(name, layout.columns[name], file.dialect, examined=name not in unexamined)
+        position: _Column(name, layout.columns[name], file.dialect, (examined_lines or {}).get(name))
         for name, position in positions.items()
     }
     if layout.extra_columns is ExtraColumns.ZERO_OR_EMPTY:
@@ -83,7 +84,7 @@ class _Column:
     name: str
     kind: Cells
     dialect: Dialect
-    examined: bool = True
+    examined_lines: pl.Series | None = None
     faults: _Faults = field(default_factory=_Faults)
     batches: list[pl.Series] = field(default_factory=list)
     text_bytes: int = 0
@@ -94,7 +95,8 @@ class _Column:
 
     @property
     def rule(self) -> str:
-        return cell_rule(self.name, self.kind)
+        scope = "" if self.examined_lines is None else " wherever it is scored"
+        return f"Column {self.name!r} must hold {self.kind.expected}{scope}"
 
     def add(self, lines: pl.Series, cells: pl.Series) -> None:
         if not self.batches:
@@ -102,8 +104,11 @@ class _Column:
         if self.dialect.decimal_comma and self.is_numeric and cells.dtype == pl.String:
             cells = cells.str.replace(",", ".", literal=True)
         values = self.kind.read(cells)
-        if self.examined and values.has_nulls():
-            self.faults.add(lines, cells, values.is_null())
+        if values.has_nulls():
+            is_faulty = values.is_null()
+            if self.examined_lines is not None:
+                is_faulty &= lines.is_in(self.examined_lines.implode())
+            self.faults.add(lines, cells, is_faulty)
         self.batches.append(values)
         if values.dtype == pl.String:
             self.text_bytes += int(values.str.len_bytes().sum())
@@ -120,10 +125,6 @@ class _ExtraColumn(_Column):
     @property
     def rule(self) -> str:
         return f"The extra column {quoted(self.name)} is tolerated only if its cells are zero or empty"
-
-
-def cell_rule(column: str, kind: Cells) -> str:
-    return f"Column {column!r} must hold {kind.expected}"
 
 
 def _filled_rows(file: CsvFile, columns: Mapping[int, _Column]) -> Iterator[Batch]:

@@ -11,29 +11,41 @@ from pathlib import Path
 from grading.tables.dialect import Dialect
 from grading.tables.reasons import InvalidTable
 
+_Signatures = dict[re.Pattern[bytes], str]
+
+
+def _compiled(names: dict[bytes, str]) -> _Signatures:
+    """On import, so that the sandbox's fork server pays for it once rather than each child."""
+    return {re.compile(pattern, re.DOTALL): name for pattern, name in names.items()}
+
+
 _SIGNATURE_BYTES = 4096
-_OTHER_FORMATS = {
-    rb"PK\x03\x04.*(\[Content_Types\]\.xml|xl/|docProps/)": "an Excel workbook",
-    rb"\xd0\xcf\x11\xe0": "an Excel workbook",
-    rb"PK\x03\x04": "a zip archive",
-    rb"\x1f\x8b": "compressed with gzip",
-    rb"BZh\d1AY&SY": "compressed with bzip2",
-    rb"\xfd7zXZ": "compressed with xz",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
-    rb"PAR1\x15": "a Parquet file",
-    rb"ARROW1\x00": "a Feather file",
-    rb"\x93NUMPY": "a NumPy array",
-    rb"\x80[\x02-\x05]": "a Python pickle",
-    rb"\s*<(?i:!doctype html|html)": "a web page",
-}
+_OTHER_FORMATS = _compiled(
+    {
+        rb"PK\x03\x04.*(\[Content_Types\]\.xml|xl/|docProps/)": "an Excel workbook",
+        rb"\xd0\xcf\x11\xe0": "an Excel workbook",
+        rb"PK\x03\x04": "a zip archive",
+        rb"\x1f\x8b": "compressed with gzip",
+        rb"BZh\d1AY&SY": "compressed with bzip2",
+        rb"\xfd7zXZ": "compressed with xz",
+        rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
+        rb"PAR1\x15": "a Parquet file",
+        rb"ARROW1\x00": "a Feather file",
+        rb"\x93NUMPY": "a NumPy array",
+        rb"\x80[\x02-\x05]": "a Python pickle",
+        rb"\s*<(?i:!doctype html|html)": "a web page",
+    }
+)
 _LFS_POINTER = b"version https://git-lfs"
 # The marks of UTF-32 come first, because one of them starts with UTF-16's.
-_WIDE_ENCODINGS = {
-    rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff": "utf-32",
-    rb"\xff\xfe|\xfe\xff": "utf-16",
-    rb"([^\x00]\x00){3}": "utf-16-le",
-    rb"(\x00[^\x00]){3}": "utf-16-be",
-}
+_WIDE_ENCODINGS = _compiled(
+    {
+        rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff": "utf-32",
+        rb"\xff\xfe|\xfe\xff": "utf-16",
+        rb"([^\x00]\x00){3}": "utf-16-le",
+        rb"(\x00[^\x00]){3}": "utf-16-be",
+    }
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,5 +95,5 @@ class Source:
                 raise InvalidTable("The compressed data is damaged or cut short.") from None
 
 
-def _first_match(names: dict[bytes, str], start: bytes) -> str | None:
-    return next((name for pattern, name in names.items() if re.match(pattern, start, re.DOTALL)), None)
+def _first_match(names: _Signatures, start: bytes) -> str | None:
+    return next((name for pattern, name in names.items() if pattern.match(start)), None)

@@ -29,8 +29,9 @@ class Table:
         return type(self)(self.frame.filter(mask), self.lines.filter(mask))
 
     def gather(self, rows: pl.Series) -> Self:
-        # One column at a time, since Polars may copy a column to make it contiguous first.
-        return type(self)(pl.DataFrame([column[rows] for column in self.frame]), self.lines[rows])
+        # Gathering is far faster from a contiguous copy. One column at a time bounds the memory for those.
+        columns = [column.rechunk()[rows] for column in self.frame]
+        return type(self)(pl.DataFrame(columns), self.lines.rechunk()[rows])
 
     def cite(self, mask: Mask, show: pl.Series | None = None) -> str:
         """Counts the marked rows, and names the first few lines with their values in `show`."""

@@ -198,8 +198,9 @@ def test_unscored_rows_are_examined_unless_the_grader_says_otherwise(verdict):
     assert verdict("id,y\n2,3\n1,x\n", **partly_scored).outcome == Outcome.INVALID
     assert verdict("id,y\n2,3\n1,x\n", **lenient).score == 1.0
     assert verdict("id,y\n2,x\n1,3\n", **lenient) == invalid(
-        "Column 'y' must hold a finite number wherever it is scored. Not so in 1 row: line 2."
+        "Column 'y' must hold a finite number wherever it is scored. Not so in 1 row: line 2 ('x')."
     )
+    assert verdict('id,y\n2,"1,5"\n1,x\n', **lenient) == invalid(DECIMAL_COMMAS, repaired=0.5)
 
 
 def test_answers_can_have_another_format_and_several_rows_for_an_id(verdict):

@@ -1,3 +1,5 @@
+import random
+
 import polars as pl
 import pytest
 
@@ -37,6 +39,20 @@ def test_an_id_may_span_columns_of_any_name():
     given, expected = {"row": ["b", "a", "a"], "t": [1, 2, 1]}, {"row": ["a", "a", "b"], "t": [1, 2, 1]}
 
     assert aligned_lines(given, expected) == [4, 3, 2]
+
+
+@pytest.mark.parametrize("distinct_hashes", [1, 20, 2**20])
+def test_shuffled_rows_pair_exactly_however_many_hashes_collide(monkeypatch, distinct_hashes):
+    hashes = module._hashes
+    monkeypatch.setattr(module, "_hashes", lambda ids: hashes(ids) % distinct_hashes << 32)
+    ids, order = [f"id {number}" for number in range(30)], random.Random(0).sample(range(30), 30)
+
+    assert aligned_lines({"id": ids}, {"id": [ids[row] for row in order]}) == [row + 2 for row in order]
+    assert reasons(["b", "x", "a"], ["a", "b", "c"])[-1] == "The file lacks 1 id in column 'id': 'c'."
+
+
+def test_a_repeat_among_ascending_numbers_is_found():
+    assert reasons([1, 2, 2], [1, 2, 3])[0].endswith("only once. Not so in 1 row: line 4 (2).")
 
 
 def test_repeated_ids_pair_in_order_of_appearance():
