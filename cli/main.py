@@ -2,7 +2,7 @@
 
 import typer
 
-from cli import audit, certificates, grade, hosting, labels
+from cli import audit, certificates, grade, hosting, labels, remote
 
 app = typer.Typer(
     help="Medalboard: a self-hosted leaderboard for MLE-bench.",
@@ -11,6 +11,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+app.command()(remote.submit)
+app.command()(remote.init)
+app.command()(remote.login)
+app.command()(remote.status)
+app.command()(remote.leaderboard)
+app.command()(remote.withdraw)
 app.command()(hosting.serve)
 app.command()(hosting.worker)
 app.command(

@@ -1,0 +1,1 @@
+"""What `medalboard submit` does on the team's machine."""

@@ -1,0 +1,38 @@
+"""Packs so that the same files always give the same bytes, which is what lets an upload resume."""
+
+import os
+import tarfile
+from collections.abc import Callable
+from typing import IO
+
+import zstandard
+
+from cli.submission.selection import Selection
+
+SUFFIX = ".tar.zst"
+_COPY_BYTES = 1024**2
+_MOST_THREADS = 4
+
+
+def pack(selection: Selection, output: IO[bytes], on_progress: Callable[[int, int], None]) -> None:
+    """Entries are in path order, with no times, owners or permissions of their own."""
+    # zstd's output is the same for any number of threads above zero. Each costs memory.
+    compressor = zstandard.ZstdCompressor(
+        threads=min(os.cpu_count() or 1, _MOST_THREADS), write_checksum=True
+    )
+    total, done = sum(file.size for file in selection.files), 0
+    with (
+        compressor.stream_writer(output, closefd=False) as compressed,
+        tarfile.TarFile(fileobj=compressed, mode="w", encoding="utf-8", copybufsize=_COPY_BYTES) as archive,
+    ):
+        for folder in selection.folders:
+            header = tarfile.TarInfo(folder)
+            header.type, header.mode = tarfile.DIRTYPE, 0o755
+            archive.addfile(header)
+        for file in selection.files:
+            header = tarfile.TarInfo(file.path)
+            header.size = file.size
+            with file.location.open("rb") as content:
+                archive.addfile(header, content)
+            done += file.size
+            on_progress(done, total)
