@@ -1,7 +1,19 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, URLResolver, include, path
 
-from frontend.views import about, attempts, comparisons, competitions, leaderboards, reviews, runs, uploads
+from frontend.views import (
+    about,
+    attempts,
+    certificates,
+    comparisons,
+    competitions,
+    findings,
+    leaderboards,
+    regrades,
+    reviews,
+    runs,
+    uploads,
+)
 
 attempt_pages = [
     path("", attempts.AttemptView.as_view(), name="attempt"),
@@ -17,6 +29,11 @@ run_pages: list[URLPattern | URLResolver] = [
     path("withdraw/", runs.WithdrawView.as_view(), name="run-withdraw"),
     path("review/", reviews.ReviewView.as_view(), name="run-review"),
     path("attach/", reviews.AttachView.as_view(), name="run-attach"),
+    path("findings/", findings.WorkbenchView.as_view(), name="run-findings"),
+    path("findings/<int:finding_id>/resolve/", findings.ResolveFindingView.as_view(), name="finding-resolve"),
+    path("findings/<int:finding_id>/reply/", findings.ReplyView.as_view(), name="finding-reply"),
+    path("rules/<slug:rule>/resolve/", findings.ResolveRuleView.as_view(), name="rule-resolve"),
+    path("certificates/", certificates.CertificatesView.as_view(), name="run-certificates"),
     path("attempts/<int:attempt_id>/", include(attempt_pages)),
 ]
 
@@ -33,6 +50,8 @@ urlpatterns = [
     path("runs/", runs.MyRunsView.as_view(), name="my-runs"),
     path("runs/<uuid:run_id>/", include(run_pages)),
     path("review/", reviews.ReviewQueueView.as_view(), name="review-queue"),
+    path("regrades/", regrades.RegradesView.as_view(), name="regrades"),
+    path("regrades/<int:regrade_id>/", regrades.RegradeView.as_view(), name="regrade"),
     path("accounts/login/", LoginView.as_view(), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
 ]

@@ -17,9 +17,9 @@ register.filter(vocabulary.term)
 _FORMAT_NAMES = {"csv": "CSV", "json": "JSON", "md": "Markdown", "tex": "LaTeX"}
 _TONES = {
     "info": ("received", "grading", "graded", "reproduced"),
-    "success": ("published", "verified"),
+    "success": ("published", "verified", "current", "applied"),
     "warning": ("open", "reported", "invalid", "no_labels"),
-    "danger": ("rejected", "refused", "error"),
+    "danger": ("rejected", "refused", "error", "revoked"),
 }
 
 

@@ -10,6 +10,7 @@ from frontend.forms.reviews import AttachForm, ReasonForm, ReviewForm
 from frontend.views.attempts import AttemptMixin
 from frontend.views.base import RunMixin, ServiceFormView, StaffMixin
 from frontend.views.runs import RunListView, RunPageMixin
+from server.audits.queries import with_finding_counts
 from server.runs.models import Run
 from server.runs.queries import review_queue
 from server.runs.services.reviews import (
@@ -24,7 +25,7 @@ class ReviewQueueView(StaffMixin, RunListView):
     template_name = "reviews/queue.html"
 
     def get_queryset(self) -> QuerySet[Run]:
-        return review_queue()
+        return with_finding_counts(review_queue())
 
 
 class ReviewView(StaffMixin, RunPageMixin, ServiceFormView):

@@ -30,7 +30,7 @@ def errors(*statuses: int) -> dict[int, type[ErrorSerializer]]:
     return dict.fromkeys(statuses, ErrorSerializer)
 
 
-def validated(shape: type[Shape], data: Any, **context: Any) -> dict[str, Any]:
+def validated(shape: type[serializers.Serializer[Any]], data: Any, **context: Any) -> dict[str, Any]:
     serializer = shape(data=data, context=context)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)

@@ -1,8 +1,11 @@
+from collections import defaultdict
+from dataclasses import dataclass
+
 from django.db.models import BooleanField, Case, Count, Q, QuerySet, Value, When
 from django.utils.translation import ngettext
 
 from server.audits.models import Finding, FindingStatus
-from server.audits.rules import ALWAYS_BLOCKING, REVEALING_A_SCORE
+from server.audits.rules import ALWAYS_BLOCKING, REVEALING_A_SCORE, Rule
 from server.runs.models import Medal, Run
 from server.runs.permissions import Viewer, sees_scores
 
@@ -13,9 +16,9 @@ _BLOCKING = _OPEN & (_ON_A_MEDAL | Q(attempt=None) | Q(rule__in=ALWAYS_BLOCKING)
 
 def findings_of(run: Run, viewer: Viewer) -> QuerySet[Finding]:
     """What blocks approval first, since a reviewer cannot read 225 attempts. Each has `blocking`."""
-    findings = run.findings.select_related("attempt__grade", "resembles").prefetch_related(
-        "resolutions__reviewer", "replies__author"
-    )
+    findings = run.findings.select_related(
+        "attempt__grade", "attempt__competition", "resembles"
+    ).prefetch_related("resolutions__reviewer", "replies__author")
     if not sees_scores(viewer, run):
         return findings.exclude(rule__in=REVEALING_A_SCORE).annotate(blocking=Value(None, BooleanField()))
     return findings.annotate(
@@ -26,15 +29,12 @@ def findings_of(run: Run, viewer: Viewer) -> QuerySet[Finding]:
     ).order_by("urgency", "attempt__competition_id", "attempt__seed", "id")
 
 
-def open_finding_counts(runs: list[Run]) -> dict[object, tuple[int, int]]:
-    """How many findings are open, and how many of those block approval, by run id."""
-    counts = Finding.objects.filter(_OPEN, run__in=runs).order_by().values_list("run")
-    return {
-        run_id: (total, blocking)
-        for run_id, total, blocking in counts.annotate(
-            total=Count("id"), blocking=Count("id", filter=_BLOCKING)
-        )
-    }
+def with_finding_counts(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Adds `open_findings`, and how many of those are `blocking_findings`."""
+    return runs.annotate(
+        open_findings=Count("findings", filter=Q(findings__status=FindingStatus.OPEN)),
+        blocking_findings=Count("findings", filter=Q(findings__in=Finding.objects.filter(_BLOCKING))),
+    )
 
 
 def finding_blockers(run: Run) -> list[str]:
@@ -48,3 +48,21 @@ def finding_blockers(run: Run) -> list[str]:
         % {"count": count, "rule": rule}
         for rule, count in blocking.annotate(count=Count("id"))
     ]
+
+
+@dataclass(frozen=True)
+class RuleTally:
+    rule: Rule
+    statuses: dict[FindingStatus, int]
+
+    @property
+    def open(self) -> int:
+        return self.statuses.get(FindingStatus.OPEN, 0)
+
+
+def tally_by_rule(run: Run, viewer: Viewer) -> list[RuleTally]:
+    shown = Finding.objects.filter(id__in=findings_of(run, viewer).values("id")).order_by("status")
+    counts: dict[str, dict[FindingStatus, int]] = defaultdict(dict)
+    for rule, status, count in shown.values_list("rule", "status").annotate(count=Count("id")):
+        counts[rule][FindingStatus(status)] = count
+    return [RuleTally(rule, counts[rule]) for rule in Rule if rule in counts]

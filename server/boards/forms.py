@@ -23,7 +23,7 @@ class Choice(forms.ChoiceField):
 
     def validate(self, value: str) -> None:
         if value and not self.valid_value(value):
-            names = ", ".join(str(name) for name, _label in self.choices if name)  # type: ignore[misc]
+            names = ", ".join(str(name) for name, _label in self.choices if name)  # type: ignore[misc, union-attr]
             raise forms.ValidationError(_("Choose one of: %(names)s."), params={"names": names})
 
 

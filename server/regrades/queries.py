@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils.translation import ngettext
 
 from grading.statistics import competition_ranks
@@ -36,6 +36,10 @@ def outdated_attempts() -> QuerySet[Attempt]:
     return open_attempts.filter(grade__in=outdated_grades())
 
 
+def outdated_counts() -> dict[str, int]:
+    return dict(outdated_attempts().order_by("competition").values_list("competition").annotate(Count("id")))
+
+
 def live_changes(regrade: Regrade) -> QuerySet[Change]:
     """A run that has been closed since the regrade began keeps its grades."""
     return regrade.changes.exclude(attempt__run__state__in=Run.CLOSED)
@@ -48,7 +52,9 @@ def visible_changes(regrade: Regrade) -> QuerySet[Change]:
         old__outcome=F("new__outcome"), old__medal=F("new__medal"), old__above_median=F("new__above_median")
     )
     changes = regrade.changes.exclude(new=None)
-    return changes.exclude(id__in=changes.filter(same)).select_related("attempt__run__revision", "old", "new")
+    return changes.exclude(id__in=changes.filter(same)).select_related(
+        "attempt__run__revision", "attempt__competition", "old", "new"
+    )
 
 
 def apply_blockers(regrade: Regrade) -> list[str]:

@@ -71,7 +71,7 @@ class GradeSerializer(serializers.ModelSerializer[Grade]):
         return grade.medal or None
 
 
-class ChangeSerializer(serializers.ModelSerializer[Change]):
+class GradeChangeSerializer(serializers.ModelSerializer[Change]):
     run = serializers.UUIDField(source="attempt.run_id")
     competition = serializers.CharField(source="attempt.competition_id")
     seed = serializers.IntegerField(source="attempt.seed")

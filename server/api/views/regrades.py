@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from server.api.common import errors, signed_in, validated
 from server.api.serializers.regrades import (
-    ChangeSerializer,
+    GradeChangeSerializer,
     NewRegradeSerializer,
     RegradeDetailSerializer,
     RegradeSerializer,
@@ -52,11 +52,11 @@ class RegradeDetail(RegradeRoute):
 
 
 class RegradeChanges(RegradeRoute):
-    @extend_schema(responses={200: ChangeSerializer(many=True), **errors(401, 403, 404)})
+    @extend_schema(responses={200: GradeChangeSerializer(many=True), **errors(401, 403, 404)})
     def get(self, request: Request, **_route: Any) -> Response:
         """The attempts whose outcome, score or medal differs."""
         page = self.paginate_queryset(visible_changes(self.get_object()))
-        return self.get_paginated_response(ChangeSerializer(page, many=True).data)
+        return self.get_paginated_response(GradeChangeSerializer(page, many=True).data)
 
 
 class RegradeApply(RegradeRoute):

@@ -34,6 +34,8 @@ from server.runs.services.uploads import receive_bundle
 class RunRoute(generics.GenericAPIView[Any]):
     """A route about one run. A run that the caller may not see does not exist."""
 
+    queryset: QuerySet[Any] = Run.objects.none()
+
     def get_run(self) -> Run:
         return generics.get_object_or_404(visible_runs(self.request.user), id=self.kwargs["id"])
 
