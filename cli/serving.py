@@ -17,6 +17,7 @@ def serve_forever(host: str, port: int, *, demo: bool) -> int:
     from server.operations.schema import migrate
 
     listener = _listen(host, port)
+    os.environ["MEDALBOARD_LISTENING_AT"] = _address(listener)
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until the children run, just unwind.
     children = [_web(listener, host), Child("worker", ["-m", "cli", "worker"], os.environ)]

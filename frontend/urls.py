@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, URLResolver, include, path
 
 from frontend.views import (
@@ -26,6 +25,7 @@ run_pages: list[URLPattern | URLResolver] = [
     path("", runs.RunView.as_view(), name="run"),
     path("progress/", runs.ProgressView.as_view(), name="run-progress"),
     path("manifest/", runs.EditManifestView.as_view(), name="run-manifest"),
+    path("choices/", uploads.ChoicesView.as_view(), name="run-choices"),
     path("withdraw/", runs.WithdrawView.as_view(), name="run-withdraw"),
     path("review/", reviews.ReviewView.as_view(), name="run-review"),
     path("attach/", reviews.AttachView.as_view(), name="run-attach"),
@@ -52,6 +52,5 @@ urlpatterns = [
     path("review/", reviews.ReviewQueueView.as_view(), name="review-queue"),
     path("regrades/", regrades.RegradesView.as_view(), name="regrades"),
     path("regrades/<int:regrade_id>/", regrades.RegradeView.as_view(), name="regrade"),
-    path("accounts/login/", LoginView.as_view(), name="login"),
-    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("", include("frontend.account_urls")),
 ]

@@ -10,7 +10,8 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
-from server.home import open_home, read_or_create_secret
+from server.home import open_home, private_folder, read_or_create_secret
+from server.machine import usable_memory_bytes
 
 django_stubs_ext.monkeypatch()  # Lets Django's classes take type arguments at run time.
 
@@ -28,11 +29,15 @@ def _positive(name: str, default: int) -> int:
 # Medalboard
 
 HOME = open_home()
-SCRATCH_DIR = HOME / "scratch"
+SCRATCH_DIR = private_folder(env.str("MEDALBOARD_SCRATCH_DIR", default="") or HOME / "scratch")
 SITE_URL = env.str("MEDALBOARD_SITE_URL", default="").rstrip("/")
+# For links in mail. `medalboard serve` tells its processes where it listens.
+PUBLIC_URL = SITE_URL or env.str("MEDALBOARD_LISTENING_AT", default="http://localhost:8000").rstrip("/")
 REDIS_URL = env.str("REDIS_URL", default="")
 DATABASE_URL = env.str("DATABASE_URL", default="")
+S3_BUCKET = env.str("MEDALBOARD_S3_BUCKET", default="")
 PRODUCTION = bool(DATABASE_URL or REDIS_URL)
+METRICS_TOKEN = env.str("MEDALBOARD_METRICS_TOKEN", default="")
 
 MAX_UPLOAD_BYTES = _positive("MEDALBOARD_MAX_UPLOAD_BYTES", 20 * GIB)
 MAX_UNPACKED_BYTES = _positive("MEDALBOARD_MAX_UNPACKED_BYTES", 100 * GIB)
@@ -47,6 +52,9 @@ STORED_BYTES_PER_USER = _positive("MEDALBOARD_STORED_BYTES_PER_USER", 500 * GIB)
 SANDBOX_SECONDS = _positive("MEDALBOARD_SANDBOX_SECONDS", 600)
 SANDBOX_MEMORY_BYTES = _positive("MEDALBOARD_SANDBOX_MEMORY_BYTES", 4 * GIB)
 SANDBOX_THREADS = _positive("MEDALBOARD_SANDBOX_THREADS", 2)
+WORKER_MEMORY_BYTES = _positive("MEDALBOARD_WORKER_MEMORY_BYTES", usable_memory_bytes() * 3 // 4)
+LABEL_CACHE_BYTES = _positive("MEDALBOARD_LABEL_CACHE_BYTES", 10 * GIB)
+FORMAT_CHECKS = _positive("MEDALBOARD_FORMAT_CHECKS", 2)
 
 REPLAY_DATA_DIRS = [Path(folder).resolve() for folder in env.list("MEDALBOARD_REPLAY_DATA", default=[])]
 REPLAY_IMAGE = env.str("MEDALBOARD_REPLAY_IMAGE", default="")
@@ -71,7 +79,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MEDALBOARD_ALLOWE
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+if SITE_URL.startswith("https://"):  # We never speak TLS ourselves, so there is a proxy in front.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # Probes come from behind the proxy.
+# HSTS for subdomains, and browsers' preload lists, are for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "frontend",
@@ -82,6 +96,7 @@ INSTALLED_APPS = [
     "server.certificates",
     "server.fairuse",
     "server.jobs",
+    "server.mail",
     "server.operations",
     "server.regrades",
     "server.replays",
@@ -94,6 +109,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
     "csp",
     "django_filters",
     "drf_spectacular",
@@ -113,6 +132,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
 ]
 
 ROOT_URLCONF = "frontend.urls"
@@ -157,24 +177,35 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        "keepalives_idle": 10,
+        "tcp_user_timeout": 30_000,
+        # A frozen process loses its locks when it loses its leases.
+        "options": f"-c idle_in_transaction_session_timeout={JOB_LEASE.total_seconds():.0f}s",
+        **_database.get("OPTIONS", {}),
+    }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+
+def _storage(folder: str) -> dict[str, object]:
+    if not S3_BUCKET:
+        return {"BACKEND": "server.storage.local.LocalStorage", "OPTIONS": {"location": HOME / folder}}
+    endpoint_url = env.str("MEDALBOARD_S3_ENDPOINT_URL", default="") or None
+    options = {"bucket_name": S3_BUCKET, "endpoint_url": endpoint_url, "location": folder}
+    return {"BACKEND": "server.storage.s3.S3Storage", "OPTIONS": options}
+
+
 # Neither storage has a URL: files leave only through views that check who is asking, and labels never.
 STORAGES = {
-    **{
-        alias: {
-            "BACKEND": "django.core.files.storage.FileSystemStorage",
-            "OPTIONS": {"location": HOME / folder, "allow_overwrite": True},
-        }
-        for alias, folder in (("default", "files"), ("labels", "labels"))
-    },
+    "default": _storage("files"),
+    "labels": _storage("labels"),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Serves from the installed packages, so there is no collectstatic step.
@@ -184,11 +215,20 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 
-# Each process keeps its own. Keys hold the board's edition, so nothing needs to be invalidated.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+CACHES = {
+    # Allauth counts failed sign-ins here, so all processes share it.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "shared_cache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    },
+    # Each process keeps its own. Keys hold the board's edition, so nothing needs to be invalidated.
+    "boards": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = "UTC"
@@ -196,15 +236,63 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"subject": {"()": "server.logs.SubjectFilter"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "filters": ["subject"],
+            "formatter": env.str("MEDALBOARD_LOG_FORMAT", default="json" if PRODUCTION else "plain"),
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "server": {"level": env.str("MEDALBOARD_LOG_LEVEL", default="WARNING")},
+        "server": {"level": env.str("MEDALBOARD_LOG_LEVEL", default="INFO" if PRODUCTION else "WARNING")},
     },
 }
+
+# Accounts and mail
+
+ACCOUNT_ADAPTER = "server.accounts.adapters.AccountAdapter"
+ACCOUNT_SIGNUP_ENABLED = env.bool("MEDALBOARD_SIGNUP", default=True)
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+ACCOUNT_USERNAME_VALIDATORS = "server.accounts.names.username_validators"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_FORMS = {"login": "frontend.forms.accounts.LoginForm"}
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_EMAIL_NOTIFICATIONS = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""  # The outbox adds it.
+ACCOUNT_MAX_EMAIL_ADDRESSES = 5
+ACCOUNT_RATE_LIMITS = {"grow_teams": "60/h/user"}
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("MEDALBOARD_PROXIES", default=int(SITE_URL.startswith("https://")))
+
+SOCIALACCOUNT_ADAPTER = "server.accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_PROVIDERS = {}
+if _github_id := env.str("MEDALBOARD_GITHUB_CLIENT_ID", default=""):
+    SOCIALACCOUNT_PROVIDERS["github"] = {
+        "APP": {"client_id": _github_id, "secret": env.str("MEDALBOARD_GITHUB_CLIENT_SECRET")}
+    }
+    # Browsers hold a form to this policy through its redirects.
+    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"].append("https://github.com")
+
+EMAIL_URL = env.str("MEDALBOARD_EMAIL_URL", default="")
+globals().update(env.email_url_config(EMAIL_URL or "consolemail://"))
+EMAIL_TIMEOUT = 20
+EMAIL_SUBJECT_PREFIX = "[Medalboard] "
+DEFAULT_FROM_EMAIL = env.str("MEDALBOARD_EMAIL_FROM", default=f"medalboard@{urlsplit(PUBLIC_URL).hostname}")
 
 # The API
 
@@ -256,7 +344,7 @@ REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_PREFIX": "mb_", "TOKEN_TTL":
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "server.jobs.transport:Transport"

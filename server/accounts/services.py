@@ -2,9 +2,13 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from server.accounts.models import ApiToken, Team, User
-from server.errors import Refusal
+from server.accounts.queries import passes_for_a_team
+from server.errors import Conflict, Refusal
+
+TOKEN_LIFETIME = timedelta(days=365)
 
 
 @transaction.atomic
@@ -12,6 +16,8 @@ def ensure_user(username: str, *, staff: bool = False) -> User:
     """Find or create a user. A new one has no password; an existing one never loses staff status."""
     user = User.objects.filter(username=username).first()
     if user is None:
+        if passes_for_a_team(username):
+            raise Conflict(_("That name is taken, or looks too much like one that is."))
         user = User(username=username)
         user.set_unusable_password()
     user.is_staff |= staff
@@ -31,7 +37,11 @@ def personal_team(user: User) -> Team:
     return team
 
 
-def issue_token(user: User, *, name: str, lifetime: timedelta | None = None) -> str:
+def issue_token(user: User, *, name: str, lifetime: timedelta = TOKEN_LIFETIME) -> str:
     """Return the token itself, which cannot be recovered later."""
     _record, token = ApiToken.objects.create(user, expiry=lifetime, name=name)
     return str(token)
+
+
+def revoke_token(user: User, digest: str) -> None:
+    ApiToken.objects.filter(user=user, digest=digest).delete()

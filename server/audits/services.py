@@ -11,6 +11,7 @@ from server.audits.models import Finding, FindingStatus, Reply, Resolution, Ruli
 from server.audits.rules import Rule, covering_disclosure
 from server.errors import Conflict, stated
 from server.runs.models import Attempt, Event, Run
+from server.runs.notifications import announce_finding
 from server.runs.permissions import require_member, require_staff
 from server.runs.services.standing import refresh_standing
 from server.runs.services.states import lock, log
@@ -43,6 +44,7 @@ def raise_finding(
         resembles=resembles,
     )
     _follow_disclosures(run, finding)
+    announce_finding(finding)
     return finding
 
 

@@ -4,7 +4,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.template.response import SimpleTemplateResponse
@@ -31,7 +31,7 @@ def cached_until_next_edition(view: View) -> View:
     def cached_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not _is_anonymous_read(request):
             return view(request, *args, **kwargs)
-        key = _key(request)
+        cache, key = caches["boards"], _key(request)
         response: HttpResponse | None = cache.get(key)
         if response is None:
             response = view(request, *args, **kwargs)

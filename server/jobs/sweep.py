@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from server.jobs import leases, runner
 from server.jobs.celery import wake_workers
 from server.jobs.models import Job, Queue, Worker
+from server.mail.delivery import Courier
 from server.runs.services.grades import grade_waiting_attempts
 from server.uploads.expiry import expire_uploads
 
@@ -24,12 +25,14 @@ class Sweeper:
 
     def __init__(self) -> None:
         self._due = time.monotonic()
+        self._courier = Courier()
 
     def tick(self) -> None:
         if time.monotonic() < self._due:
             return
         try:
             close_old_connections()
+            self._courier.call()
             sweep()
         except Exception:
             logger.exception("The sweep failed, and will run again.")

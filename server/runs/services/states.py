@@ -7,6 +7,7 @@ from server.boards.services import record_standing
 from server.errors import Conflict
 from server.jobs.queue import cancel
 from server.runs.models import Event, Run, State
+from server.runs.notifications import announce_event
 
 _NEXT_STATES: dict[str, set[State]] = {
     State.RECEIVED: {State.GRADING, State.REFUSED, State.REJECTED, State.WITHDRAWN},
@@ -39,4 +40,4 @@ def move(run: Run, state: State, *, reason: str, actor: User | None = None) -> N
 
 
 def log(run: Run, kind: Event.Kind, *, reason: str, actor: User | None = None) -> None:
-    Event.objects.create(run=run, kind=kind, state=run.state, actor=actor, reason=reason)
+    announce_event(Event.objects.create(run=run, kind=kind, state=run.state, actor=actor, reason=reason))
