@@ -1,6 +1,7 @@
 """Rows made directly, for tests of what reads them. Tests of writing go through the services."""
 
 import factory
+from django.db.models import OuterRef
 
 from grading.manifest import Manifest
 from server.accounts.models import User
@@ -56,9 +57,8 @@ def graded_run(results, **fields):
                 attempts.append(Attempt(run=run, competition=competitions[name], seed=seed))
                 grades.append(_grade(attempts[-1], result))
     Attempt.objects.bulk_create(attempts)
-    for attempt, grade in zip(attempts, Grade.objects.bulk_create(grades), strict=True):
-        attempt.grade = grade
-    Attempt.objects.bulk_update(attempts, ["grade"])
+    Grade.objects.bulk_create(grades)
+    run.attempts.update(grade=Grade.objects.filter(attempt=OuterRef("id")).values("id"))
     return run
 
 

@@ -1,0 +1,192 @@
+"""Grading a full seed: speed beside pandas loading the same files, memory, and growth with size.
+
+    python -m benchmarks.grading_speed SEED [--tenfold DIR] [--reference CSV]
+
+SEED holds `data/`, a prepared data directory, `submissions/<competition>.csv` and `submission.jsonl`.
+--tenfold is such a folder with ten times the rows, for some of the competitions. --reference has the
+columns `competition` and `reference_score`.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+
+from cli.bootstrap import start_django
+from grading.catalog import mle_bench_catalog
+from grading.engine import prepare_labels
+from grading.graders import grader_for
+from grading.sandbox import Limits, Measurement, Sandbox
+
+Scores = dict[str, float | None]
+
+
+def submissions(seed: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((seed / "submissions").glob("*.csv"))}
+
+
+def answers(seed: Path, competition: str) -> Path:
+    return seed / "data" / mle_bench_catalog()[competition].answers_path
+
+
+def time_baseline(seed: Path) -> float:
+    """What the reference grader does before it scores."""
+    started = time.perf_counter()
+    for competition, submission in submissions(seed).items():
+        for path in (submission, answers(seed, competition)):
+            if path.suffix == ".jsonl":
+                with path.open() as lines:
+                    _rows = [json.loads(line) for line in lines]
+            else:
+                pd.read_csv(path, float_precision="round_trip")
+    return time.perf_counter() - started
+
+
+def time_command(seed: Path, scratch: Path) -> tuple[float, Scores]:
+    command = [sys.executable, "-m", "cli", "grade", "--submission", seed / "submission.jsonl"]
+    started = time.perf_counter()
+    subprocess.run(
+        [*command, "--output-dir", scratch, "--data-dir", seed / "data"], check=True, capture_output=True
+    )
+    seconds = time.perf_counter() - started
+    [report] = scratch.glob("*_grading_report.json")
+    results = json.loads(report.read_text())["competition_reports"]
+    return seconds, {result["competition_id"]: result["score"] for result in results}
+
+
+def time_server(seed: Path, scratch: Path) -> tuple[float, Scores]:
+    """From unpacked files to stored grades, with a job for each core as a worker has, and a cold sandbox."""
+    os.environ["MEDALBOARD_HOME"] = str(scratch / "home")
+    start_django()
+    from grading.manifest import Manifest
+    from server.accounts.services import ensure_user
+    from server.jobs import leases, runner
+    from server.jobs.worker import WorkerProcess
+    from server.runs.services.uploads import receive_bundle
+
+    importing = [sys.executable, "-m", "cli", "manage", "import_labels", seed / "data"]
+    subprocess.run(importing, check=True, capture_output=True)
+    with zipfile.ZipFile(scratch / "seed.zip", "w") as bundle:
+        for competition, path in submissions(seed).items():
+            bundle.write(path, f"seed-0/{competition}/submission.csv")
+    run = receive_bundle(scratch / "seed.zip", name="seed.zip", manifest=Manifest(), user=ensure_user("team"))
+    runner.perform(leases.claim_next("grading", "unpacker"))
+    os.sync()
+
+    worker, threads = WorkerProcess(), min(os.cpu_count() or 1, 4)
+    started = time.perf_counter()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(worker.drain, ["grading"] * threads))
+    return time.perf_counter() - started, dict(run.attempts.values_list("competition", "grade__score"))
+
+
+class Bench:
+    """Single calls of the real sandbox."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.sandbox, self.scratch = Sandbox(preload=["grading.engine"]), scratch
+
+    def prepare(self, seed: Path, competition: str) -> None:
+        prepare_labels(grader_for(competition), answers(seed, competition), self.scratch / "labels")
+
+    def grade(self, competition: str, submission: Path) -> Measurement:
+        labels = self.scratch / "labels"
+        arguments = {"competition": competition, "declaration": None}
+        return self.sandbox.measure(
+            "grading.engine:grade_files",
+            arguments | {"submission": str(submission), "labels": str(labels)},
+            readable=[submission, labels],
+            limits=Limits(),
+        )
+
+    def best_seconds(self, seed: Path, competition: str) -> float:
+        self.prepare(seed, competition)
+        times = []
+        for _ in range(3):
+            started = time.perf_counter()
+            assert self.grade(competition, submissions(seed)[competition]).result["outcome"] == "scored"
+            times.append(time.perf_counter() - started)
+        return min(times)
+
+    def peaks(self, seed: Path) -> list[tuple[int, str, bool]]:
+        """Each competition's peak in bytes, in order or shuffled, and whether shuffling kept the score."""
+        peaks = []
+        for competition, submission in submissions(seed).items():
+            self.prepare(seed, competition)
+            plain, shuffled = (
+                self.grade(competition, path) for path in (submission, self.shuffle(submission))
+            )
+            peak = max(plain.peak_memory_bytes, shuffled.peak_memory_bytes)
+            peaks.append((peak, competition, plain.result == shuffled.result))
+        return sorted(peaks, reverse=True)
+
+    def shuffle(self, submission: Path) -> Path:
+        content = submission.read_bytes()
+        header, *rows = content.removesuffix(b"\n").split(b"\n")
+        if b'"' in content:
+            rows = list(rejoined(rows))
+        random.Random(0).shuffle(rows)
+        (self.scratch / "shuffled").write_bytes(b"\n".join([header, *rows, b""]))
+        return self.scratch / "shuffled"
+
+
+def rejoined(lines: list[bytes]) -> Iterator[bytes]:
+    """A quoted cell may hold line breaks."""
+    pending: list[bytes] = []
+    quotes = 0
+    for line in lines:
+        pending.append(line)
+        quotes += line.count(b'"')
+        if quotes % 2 == 0:
+            yield b"\n".join(pending)
+            pending = []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("seed", type=Path)
+    parser.add_argument("--tenfold", type=Path)
+    parser.add_argument("--reference", type=Path)
+    options = parser.parse_args()
+    reference = None
+    if options.reference:
+        with options.reference.open() as rows:
+            reference = {row["competition"]: float(row["reference_score"]) for row in csv.DictReader(rows)}
+
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        baseline = time_baseline(options.seed)
+        print(f"Baseline: {baseline:.1f} s", flush=True)
+        for name, measure in (("medalboard grade", time_command), ("The server", time_server)):
+            seconds, scores = measure(options.seed, scratch)
+            print(f"{name}: {seconds:.1f} s, {seconds / baseline:.2f} × baseline", flush=True)
+            if reference:
+                wrong = [one for one, score in scores.items() if score != reference[one]]
+                print(f"  {len(scores) - len(wrong)} of {len(scores)} scores equal the reference's", *wrong)
+
+        bench = Bench(scratch)
+        peaks = bench.peaks(options.seed)
+        print("Highest peaks:", ", ".join(f"{name} {peak / 1e9:.2f} GB" for peak, name, _same in peaks[:3]))
+        print(
+            "Changed by shuffling:", [name for _peak, name, same in peaks if not same] or "none", flush=True
+        )
+        for competition in submissions(options.tenfold) if options.tenfold else ():
+            small, large = (bench.best_seconds(seed, competition) for seed in (options.seed, options.tenfold))
+            print(f"{competition}: {small:.2f} s, and {large / small:.1f} times that on ten times the rows")
+
+
+if __name__ == "__main__":
+    main()
