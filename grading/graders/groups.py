@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from grading.metrics.spans import Integers, spans
-from grading.tables.cells import MISSING_MARKERS, Cells
+from grading.tables.cells import MISSING_MARKERS, Cells, replace_where
 from grading.tables.reasons import counted, quoted
 
 BATCH_BYTES = 4 * 2**20
+# A cell is held whole, so these bound memory. They admit a coin toss for each of 40 million pixels.
+MAX_BYTES_PER_CELL = 128 * 2**20
 MAX_ITEMS_PER_CELL = 25_000_000
 
 # What `str.split()` takes for one gap, unless it is a single space already.
@@ -44,18 +46,21 @@ class Groups(Cells):
         return f"{form}, or {repr(self.blanks[0]) if self.blanks else 'a space'} for none"
 
     def read(self, cells: pl.Series) -> pl.Series:
-        texts = self._tidy(cells)
+        is_too_long = cells.str.len_bytes() > MAX_BYTES_PER_CELL
+        texts = self._tidy(replace_where(is_too_long, cells, ""))
         items = _count_items(texts)
-        is_faulty = (items % len(self.fields) != 0) | (items > MAX_ITEMS_PER_CELL)
+        is_faulty = is_too_long.to_numpy() | (items > MAX_ITEMS_PER_CELL) | (items % len(self.fields) != 0)
         if self.required:
             is_faulty |= items == 0
         elif "" not in self.blanks:
             is_faulty |= (cells == "").to_numpy()
-        for groups in self.batches(texts.set(pl.Series(is_faulty), "")):
+        for groups in self.batches(replace_where(pl.Series(is_faulty), texts, "")):
             is_faulty[groups["row"].filter(self._faults(groups)).to_numpy()] = True
-        return texts.set(pl.Series(is_faulty), None)
+        return replace_where(pl.Series(is_faulty), texts, None)
 
     def describe(self, cell: str) -> str:
+        if len(cell.encode()) > MAX_BYTES_PER_CELL:
+            return f"over {MAX_BYTES_PER_CELL:,} bytes, far more than this competition needs"
         text = self._tidy(pl.Series([cell]))
         items = int(_count_items(text)[0])
         if not items:
@@ -78,8 +83,8 @@ class Groups(Cells):
         return pl.concat(self.batches(texts), rechunk=True)
 
     def _tidy(self, cells: pl.Series) -> pl.Series:
-        texts = cells.set(cells.is_in(self.blanks), "") if self.blanks else cells
-        if self.single_spaces:
+        texts = replace_where(cells.is_in(self.blanks), cells, "")
+        if self.single_spaces or not texts.str.contains(f"{_UNTIDY_GAP}|^ | $").any():
             return texts
         return texts.str.replace_all(_UNTIDY_GAP, " ").str.strip_chars(" ")
 
@@ -122,7 +127,7 @@ def _count_items(texts: pl.Series) -> Integers:
 def _split(texts: pl.Series, width: int) -> Iterator[pl.Series]:
     """Lists of items, null for an empty text. One long text comes in pieces, each of whole groups."""
     if len(texts) > 1 or texts.str.len_bytes().item() <= BATCH_BYTES:
-        yield texts.set(texts == "", None).str.split(" ")
+        yield replace_where(texts == "", texts, None).str.split(" ")
         return
     text, start = texts.cast(pl.Binary).item(), 0
     while start <= len(text):

@@ -9,7 +9,7 @@ import polars as pl
 from grading.graders.groups import Groups
 from grading.metrics.runs import PixelCounts, Runs
 from grading.metrics.spans import Integers
-from grading.tables.cells import Cells
+from grading.tables.cells import Cells, replace_where
 from grading.tables.table import Table
 
 
@@ -25,8 +25,8 @@ class _PositiveInteger(Cells):
         integers = cells.cast(pl.Int64, strict=False)
         if integers.has_nulls():
             is_huge = integers.is_null() & cells.str.contains(r"^\+?[0-9]+$")
-            integers = integers.set(is_huge, np.iinfo(np.int64).max)
-        return integers.set((integers < 1).fill_null(False), None)
+            integers = replace_where(is_huge, integers, np.iinfo(np.int64).max)
+        return replace_where(integers < 1, integers, None)
 
 
 RUN_LENGTHS = Groups(
@@ -36,15 +36,15 @@ RUN_LENGTHS = Groups(
 
 def place_runs(texts: pl.Series, offsets: Integers, areas: Integers) -> Iterator[Runs]:
     """Batches of whole rows' runs, each cut at the end of its image and moved to that row's offset."""
-    for groups in RUN_LENGTHS.batches(texts):
-        rows = groups["row"].to_numpy()
-        area, offset, start = pl.lit(areas[rows]), pl.lit(offsets[rows]), pl.col("start") - 1
-        placed = groups.select(
-            start=offset + start,
-            end=offset + start + pl.min_horizontal("length", area - start),
-            is_inside=start < area,
-        ).filter("is_inside")
-        yield Runs(placed["start"].to_numpy(), placed["end"].to_numpy())
+
+    def placed(groups: pl.DataFrame) -> Runs:
+        rows, starts, lengths = (groups[name].to_numpy() for name in ("row", "start", "length"))
+        room = areas[rows] - (starts - 1)
+        inside = np.flatnonzero(room > 0)
+        moved = offsets[rows[inside]] + (starts[inside] - 1)
+        return Runs(moved, moved + np.minimum(lengths, room)[inside])
+
+    return map(placed, RUN_LENGTHS.batches(texts))
 
 
 def disjoint_runs(masks: Table, areas: Integers) -> Iterator[Runs]:
@@ -52,9 +52,10 @@ def disjoint_runs(masks: Table, areas: Integers) -> Iterator[Runs]:
     texts, borders = masks.frame.to_series(), _borders(areas)
     first_overlap = np.zeros(len(masks), np.int64)
     for runs in place_runs(texts, borders, areas):
-        twice = runs.starts[1:][runs.overlaps()]
-        rows, firsts = np.unique(np.searchsorted(borders, twice, side="right") - 1, return_index=True)
-        first_overlap[rows] = twice[firsts] - borders[rows] + 1
+        twice = np.append(runs.starts[1:][runs.overlaps()], borders[-1])
+        firsts = twice[np.searchsorted(twice, borders[:-1])]
+        has_overlap = firsts < borders[1:]
+        first_overlap[has_overlap] = (firsts - borders[:-1] + 1)[has_overlap]
         yield runs
     masks.refuse(
         first_overlap > 0,

@@ -63,7 +63,7 @@ class Text(Cells):
     def read(self, cells: pl.Series) -> pl.Series:
         if self.missing is None and not self.required:
             return cells
-        return _replace_where(cells.is_in(MISSING_MARKERS), cells, self.missing)
+        return replace_where(cells.is_in(MISSING_MARKERS), cells, self.missing)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ class _Numeric(Cells):
     def _within_bounds(self, values: pl.Series) -> pl.Series:
         if (self.minimum, self.maximum) == (-math.inf, math.inf):
             return values
-        return _replace_where(~values.is_between(self.minimum, self.maximum), values, None)
+        return replace_where(~values.is_between(self.minimum, self.maximum), values, None)
 
     @property
     def _bounds(self) -> str:
@@ -108,14 +108,14 @@ class Number(_Numeric):
 
     def read(self, cells: pl.Series) -> pl.Series:
         numbers = to_floats(cells)
-        values = self._within_bounds(_replace_where(~numbers.is_finite(), numbers, None))
+        values = self._within_bounds(replace_where(~numbers.is_finite(), numbers, None))
         if self.missing is None:
             return values
         if cells.dtype == pl.String:
             is_absent = cells.str.strip_chars(_SPACES).is_in(MISSING_MARKERS)
         else:
             is_absent = cells.is_null()
-        return _replace_where(is_absent | numbers.is_nan(), values, self.missing)
+        return replace_where(is_absent | numbers.is_nan(), values, self.missing)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +139,7 @@ class WholeNumber(_Numeric):
             digits = cells.str.strip_chars(_SPACES).str.strip_suffix(".0")
             numbers = to_floats(cells)
             if not self.truncate:
-                numbers = _replace_where(numbers != numbers.floor(), numbers, None)
+                numbers = replace_where(numbers != numbers.floor(), numbers, None)
             integers = digits.cast(pl.Int64, strict=False).fill_null(numbers.cast(pl.Int64, strict=False))
         return self._within_bounds(integers)
 
@@ -166,7 +166,7 @@ class ClassName(Cells):
         return "the name or number of a class"
 
     def read(self, cells: pl.Series) -> pl.Series:
-        names = _replace_where(cells == "", cells, None)
+        names = replace_where(cells == "", cells, None)
         return WholeNumber().read(cells).cast(pl.String).fill_null(names)
 
 
@@ -191,7 +191,7 @@ def to_floats(cells: pl.Series) -> pl.Series:
     return numbers
 
 
-def _replace_where(mask: pl.Series, values: pl.Series, replacement: str | float | None) -> pl.Series:
+def replace_where(mask: pl.Series, values: pl.Series, replacement: str | float | None) -> pl.Series:
     if not mask.any():
         return values
     return pl.select(pl.when(mask).then(pl.lit(replacement, values.dtype)).otherwise(values)).to_series()

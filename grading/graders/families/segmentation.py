@@ -19,7 +19,7 @@ _SIDE = WholeNumber(minimum=1)
 _SALT_AREA = 101 * 101
 _CONTRAIL_RUNS = replace(RUN_LENGTHS, blanks=["-"])
 # A weak model's speckled masks take hundreds of times the room of the true ones.
-_ROOM_FOR_SPECKLES = 256 * 2**20
+_ROOM_FOR_SPECKLES = 128 * 2**20
 _NOTE = "Pixels count from 1. Runs ascend and do not overlap."
 
 
@@ -93,7 +93,7 @@ GRADERS = {
         ids={"id": TEXT},
         targets={"predicted": RUN_LENGTHS},
         format_note=_NOTE,
-        spare_bytes=_ROOM_FOR_SPECKLES // 2,
+        spare_bytes=_ROOM_FOR_SPECKLES,
         answer_columns={"encoding": RUN_LENGTHS, "width_pixels": _SIDE, "height_pixels": _SIDE},
         prepare_answers=_WithAreas("encoding", pl.col("width_pixels") * pl.col("height_pixels")),
     ),
@@ -116,7 +116,7 @@ GRADERS = {
         ids={"id": TEXT, "class": TEXT},
         targets={"predicted": RUN_LENGTHS},
         format_note=_NOTE,
-        spare_bytes=_ROOM_FOR_SPECKLES // 2,
+        spare_bytes=_ROOM_FOR_SPECKLES,
         answer_columns={"predicted": RUN_LENGTHS, "image_width": _SIDE, "image_height": _SIDE},
         prepare_answers=_WithAreas("predicted", pl.col("image_width") * pl.col("image_height")),
     ),
@@ -127,7 +127,7 @@ GRADERS = {
         targets={"Predicted": RUN_LENGTHS},
         format_note=_NOTE,
         extra_columns=ExtraColumns.REFUSED,
-        spare_bytes=_ROOM_FOR_SPECKLES // 2,
+        spare_bytes=_ROOM_FOR_SPECKLES,
         answer_columns={"Predicted": RUN_LENGTHS, "width": _SIDE, "height": _SIDE},
         prepare_answers=_WithAreas("Predicted", pl.col("width") * pl.col("height")),
     ),

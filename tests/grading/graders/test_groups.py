@@ -67,11 +67,13 @@ def test_which_cells_stand_for_no_groups(options, accepted):
         (replace(POINTS, ascending="x"), "a 2 0 b 1 0", "the x of point 2 is lower than the one before it"),
         (replace(POINTS, required=True), "\t", "only white space"),
         (POINTS, "a 1 2 " * 4, "over 9 items, far more than this competition needs"),
+        (POINTS, "あ" * 10 + " 1 2", "over 30 bytes, far more than this competition needs"),
     ],
 )
 def test_a_faulty_cell_is_null_and_described(kind, cell, description, batch_bytes, monkeypatch):
     monkeypatch.setattr(groups, "BATCH_BYTES", batch_bytes)
     monkeypatch.setattr(groups, "MAX_ITEMS_PER_CELL", 9)
+    monkeypatch.setattr(groups, "MAX_BYTES_PER_CELL", 30)
 
     assert kind.read(pl.Series(["a 9 9", cell, "a 0 0"])).to_list() == ["a 9 9", None, "a 0 0"]
     assert kind.describe(cell) == description
