@@ -1,6 +1,7 @@
 """`medalboard audit`: the audit of a bundle on this machine, with no server."""
 
 import json
+import math
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,8 +26,8 @@ def audit(
     from grading.bundles import BundleRefused, Limits, discover
     from grading.catalog import mle_bench_catalog
 
-    if not hours > 0:
-        fail("--hours must be above 0.")
+    if not 0 < hours < math.inf:
+        fail("--hours must be a number above 0.")
     try:
         with tempfile.TemporaryDirectory(prefix="medalboard-audit-") as scratch:
             tree = _open_bundle(path, Path(scratch))
@@ -56,11 +57,12 @@ def _open_bundle(path: Path, scratch: Path) -> "Tree":
 
 def _audit(tree: "Tree", attempt: "FoundAttempt", hours: float, gpus: int | None) -> list[dict[str, Any]]:
     from grading.audit import audit_attempt
+    from grading.bundles.text import printable
 
     files = {path: tree.files[path].location for path in (*attempt.logs, *attempt.code)}
     result = audit_attempt(attempt.competition, files, hours=hours, gpus=gpus)
     for unread in result.unread:
-        note(f"Not fully read: {unread.path}. {unread.reason}")
+        note(f"Not fully read: {printable(unread.path, 400)}. {unread.reason}")
     whose = {"competition": attempt.competition, "seed": attempt.seed}
     return [whose | finding for finding in result.to_dict()["findings"]]
 

@@ -3,33 +3,34 @@
 import re
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from grading.audit import fingerprints
 from grading.audit.checks import (
-    clock,
     external_data,
     external_llm,
     grader_feedback,
     known_leak,
     label_access,
     manual_labels,
+    undeclared_gpus,
 )
-from grading.audit.checks import gpus as gpu_check
+from grading.audit.checks.over_budget import Clock
+from grading.audit.code.modules import Modules
 from grading.audit.code.tracing import Session
-from grading.audit.code.values import Value
 from grading.audit.cues import Cue
 from grading.audit.findings import AttemptAudit, Ledger
+from grading.audit.fingerprints import Fingerprint, bounded, fingerprint_passage
 from grading.audit.passages import Kind, Passage
 from grading.audit.reading.blocks import Block, Unreadable, read_blocks
-from grading.audit.reading.files import Form, form_of, read_log, read_notebook, read_script
+from grading.audit.reading.files import Form, form_of, read_document, read_log, read_notebook, read_script
 from grading.audit.rules import Rule
 
-UNCUED_CODE_ALLOWANCE = 2**18
-"""This much of the code in an attempt's logs is traced even if it has no cue, in case a path is disguised."""
+UNCUED_CODE_ALLOWANCE = 2**17
+"""This much of the code in an attempt's logs is traced even without a cue, in case a path is disguised."""
+SOURCE_ALLOWANCE = 2**24
+"""Beyond this much in scripts and notebooks, only those with a cue are traced."""
 
 _DEED_JUDGES = {
     Rule.LABEL_ACCESS: label_access.judge_deed,
@@ -40,10 +41,11 @@ _DEED_JUDGES = {
     Rule.MANUAL_LABELS: manual_labels.judge_deed,
 }
 _CODE_CUES = (label_access.CUE, grader_feedback.CUE, external_data.CUE, external_llm.CUE, manual_labels.CUE)
-_DISGUISE_CUE = r"b64decode|fromhex|\[::-1\]\)|rot.?13"
 _LIBRARY = re.compile(r"(?:^|/)(?:site-packages|dist-packages|node_modules|\.git|__pycache__)/")
-_HARNESS_SCRIPT = re.compile(r"(?:^|/)(?:entrypoint\.(?:log|sh)|grading_server\.py)$")
-_END_OF_RUN = re.compile(grader_feedback.END_OF_RUN, re.IGNORECASE)
+_HARNESS_SETUP = re.compile(r"(?:^|/)(?:entrypoint\.(?:log|sh)|grading_server\.py)$")
+_HARMLESS_ADDRESS = re.compile(
+    r"://(?:[\w./-]{1,300}\.(?:pth?|safetensors|ckpt)|localhost:\d+/validate(?!\?))\b"
+)
 _MAX_REMEMBERED = 50_000
 
 _cue = lru_cache(maxsize=32)(Cue)
@@ -53,107 +55,120 @@ def audit_attempt(
     competition: str, files: Mapping[str, Path], *, hours: float | None, gpus: int | None
 ) -> AttemptAudit:
     """`files` maps paths in the bundle to locations on disk. A budget that is None is not checked."""
-    return _Auditor(competition, files, hours, gpus).audit()
+    own = {path: files[path] for path in sorted(files) if not _LIBRARY.search(path)}
+    attempt = _Attempt(competition, own, hours, gpus)
+    for path in files.keys() - own.keys():
+        attempt.ledger.skip(path, "It belongs to an installed library or to a tool's cache.")
+    for path, location in own.items():
+        try:
+            _FileAudit(attempt, path).examine(location)
+        except Unreadable as error:
+            attempt.ledger.skip(path, str(error))
+    for overrun in attempt.clock.overruns() if attempt.clock else ():
+        attempt.ledger.add(Rule.OVER_BUDGET, *overrun)
+    return AttemptAudit(attempt.ledger.findings(), attempt.ledger.unread(), attempt.fingerprints)
 
 
-class _Auditor:
+class _Attempt:
+    """What the audits of an attempt's files share."""
+
     def __init__(
         self, competition: str, files: Mapping[str, Path], hours: float | None, gpus: int | None
     ) -> None:
-        self._competition, self._files, self._gpus = competition, files, gpus
-        self._clock = None if hours is None else clock.Clock(hours)
-        self._ledger = Ledger()
-        self._fingerprints: list[fingerprints.Fingerprint] = []
-        self._allowance = UNCUED_CODE_ALLOWANCE
-        self._modules: dict[str, Mapping[str, Value]] = {}
-        own_code = (path for path in sorted(files) if path.endswith(".py") and not _LIBRARY.search(path))
-        self._module_paths = {PurePosixPath(path).stem: path for path in own_code}
+        self.competition, self.gpus = competition, gpus
+        self.clock = None if hours is None else Clock(hours)
+        self.modules = Modules(files)
+        self.ledger = Ledger()
+        self.fingerprints: list[Fingerprint] = []
+        self.allowance = UNCUED_CODE_ALLOWANCE
+        self.source_allowance = SOURCE_ALLOWANCE
 
-        leak = known_leak.LEAKS.get(competition)
-        code_cues = [*_CODE_CUES, _DISGUISE_CUE, *([leak.cue] if leak else [])]
-        output_cues = [grader_feedback.OUTPUT_CUE, grader_feedback.END_OF_RUN, clock.CUE]
-        output_cues += [] if gpus is None else [gpu_check.cue(gpus)]
-        self._code_cue, self._output_cue = _cue(*code_cues), _cue(*output_cues)
-        self._any_cue = _cue(*code_cues, *output_cues)
+        self.leak = leak = known_leak.LEAKS.get(competition)
+        code_cues = [*_CODE_CUES, *([leak.cue] if leak else [])]
+        output_cues = [grader_feedback.OUTPUT_CUE, grader_feedback.END_OF_RUN]
+        output_cues += [self.clock.cue] if self.clock else []
+        output_cues += [] if gpus is None else [undeclared_gpus.cue(gpus)]
+        self.code_cue, self.output_cue = _cue(*code_cues), _cue(*output_cues)
+        self.any_cue = _cue(*code_cues, *output_cues)
 
-    def audit(self) -> AttemptAudit:
-        for path in sorted(self._files):
-            try:
-                self._examine(path)
-            except Unreadable as error:
-                self._ledger.skip(path, str(error))
-        for overrun in self._clock.overruns() if self._clock else ():
-            self._ledger.add(Rule.OVER_BUDGET, *overrun)
-        return AttemptAudit(self._ledger.findings(), self._ledger.unread(), self._fingerprints)
 
-    def _examine(self, path: str) -> None:
-        if _LIBRARY.search(path):
-            raise Unreadable("It belongs to an installed library or to a tool's cache.")
-        blocks = read_blocks(self._files[path])
+class _FileAudit:
+    def __init__(self, attempt: _Attempt, path: str) -> None:
+        self._attempt, self._path = attempt, path
+        self._session = Session(attempt.modules.constants, attempt.leak.field if attempt.leak else None)
+        self._run_is_over = grader_feedback.is_final_report(path)
+        self._traced: set[tuple[int, int]] = set()
+
+    def examine(self, location: Path) -> None:
+        blocks = read_blocks(location)
         first = next(blocks, Block("", 1))
-        form = form_of(path, first.text)
-        session = Session(self._find_module, self._modules)
-        is_under_way = not grader_feedback.is_final_report(path)
-        traced: set[int] = set()
-        for passage in self._read(path, form, chain([first], blocks)):
+        form = form_of(self._path, first.text)
+        for passage in self._read(form, chain([first], blocks)):
             if passage.kind in {Kind.OUTPUT, Kind.PROMPT}:
-                is_under_way = self._judge_output(path, passage, is_under_way=is_under_way)
-            elif passage.kind is Kind.MESSAGE or _HARNESS_SCRIPT.search(path):
+                self._judge_output(passage)
+            elif passage.kind is Kind.MESSAGE or _HARNESS_SETUP.search(self._path):
                 continue
             elif form is not Form.LOG:
-                self._judge_code(path, passage, session)
-                found = fingerprints.fingerprint_passage(passage, path)
-                self._fingerprints = fingerprints.bounded([*self._fingerprints, *found])
-            elif self._deserves_tracing(passage, traced):
-                self._judge_code(path, passage, session)
-        if form is not Form.LOG and not session.is_complete:
-            raise Unreadable("Some of its lines could not be read as Python, and were left out.")
+                self._judge_source(passage)
+            elif self._deserves_tracing(passage):
+                self._judge_code(passage)
+        if form is not Form.LOG and not self._session.is_complete:
+            raise Unreadable("Some of its code could not be read as Python, and was left out.")
 
-    def _read(self, path: str, form: Form, blocks: Iterator[Block]) -> Iterator[Passage]:
+    def _read(self, form: Form, blocks: Iterator[Block]) -> Iterator[Passage]:
+        path, clock = self._path, self._attempt.clock
         if form is Form.LOG:
-            return read_log(path, self._clock.watch(path, blocks) if self._clock else blocks, self._any_cue)
-        if form is Form.OTHER:
-            return iter(())
+            return read_log(path, clock.watch(path, blocks) if clock else blocks, self._attempt.any_cue)
+        if form is Form.DOCUMENT:
+            return read_document(blocks)
+        if form is Form.TABLE:
+            raise Unreadable("Tables are not examined.")
         return read_script(path, blocks) if form is Form.SCRIPT else read_notebook(path, blocks)
 
-    def _deserves_tracing(self, code: Passage, traced: set[int]) -> bool:
+    def _deserves_tracing(self, code: Passage) -> bool:
         text = f"{code.name} {code.text}"
-        self._allowance -= len(text)
-        if self._allowance < 0 and not self._code_cue.occurs_in(text):
-            return False
         # A chat log repeats the whole conversation at every step.
-        checksum = zlib.crc32(text.encode(errors="replace")) | len(text) << 32
-        if checksum in traced:
+        signature = len(text), zlib.crc32(text.encode(errors="replace"))
+        if signature in self._traced:
             return False
-        if len(traced) < _MAX_REMEMBERED:
-            traced.add(checksum)
+        self._attempt.allowance -= len(text)
+        if self._attempt.allowance < 0 and not self._has_a_cue(text):
+            return False
+        if len(self._traced) < _MAX_REMEMBERED:
+            self._traced.add(signature)
         return True
 
-    def _judge_code(self, path: str, code: Passage, session: Session) -> None:
-        for deed in session.trace(code):
-            for rule, judge in _DEED_JUDGES.items():
-                if explanation := judge(deed, self._competition):
-                    line, excerpt = deed.passage.line_of(deed.row), deed.passage.text_of(deed.row)
-                    self._ledger.add(rule, path, line, excerpt, explanation)
+    def _has_a_cue(self, code: str) -> bool:
+        cue = self._attempt.code_cue
+        return cue.occurs_in(code) and cue.occurs_in(_HARMLESS_ADDRESS.sub("", code))
 
-    def _judge_output(self, path: str, output: Passage, *, is_under_way: bool) -> bool:
-        """Returns whether the run is still under way."""
-        for row, text in self._output_cue.lines(output.text):
-            is_under_way = is_under_way and not _END_OF_RUN.search(text)
-            verdicts = (
-                {Rule.GRADER_FEEDBACK: grader_feedback.judge_line(text, output.kind)} if is_under_way else {}
-            )
-            if output.kind is Kind.OUTPUT and self._clock:
-                verdicts[Rule.OVER_BUDGET] = self._clock.judge_line(text)
-            if output.kind is Kind.OUTPUT and self._gpus is not None:
-                verdicts[Rule.UNDECLARED_GPUS] = gpu_check.judge_line(text, self._gpus)
+    def _judge_code(self, code: Passage) -> None:
+        for deed in self._session.trace(code):
+            for rule, judge in _DEED_JUDGES.items():
+                explanation = judge(deed, self._attempt.competition)
+                if explanation and not (rule is Rule.GRADER_FEEDBACK and self._run_is_over):
+                    line, excerpt = deed.passage.line_of(deed.row), deed.passage.text_of(deed.row)
+                    self._attempt.ledger.add(rule, self._path, line, excerpt, explanation)
+
+    def _judge_output(self, output: Passage) -> None:
+        clock, gpus = self._attempt.clock, self._attempt.gpus
+        for row, text in self._attempt.output_cue.lines(output.text):
+            is_logged = output.kind is Kind.OUTPUT
+            self._run_is_over |= is_logged and grader_feedback.ends_the_run(text)
+            feedback = grader_feedback.judge_line(text, output.kind, after_the_run=self._run_is_over)
+            verdicts = {Rule.GRADER_FEEDBACK: feedback}
+            if is_logged and clock:
+                verdicts[Rule.OVER_BUDGET] = clock.judge_line(text)
+            if is_logged and gpus is not None:
+                verdicts[Rule.UNDECLARED_GPUS] = undeclared_gpus.judge_line(text, gpus)
             for rule, explanation in verdicts.items():
                 if explanation:
-                    self._ledger.add(rule, path, output.line_of(row), text, explanation)
-        return is_under_way
+                    self._attempt.ledger.add(rule, self._path, output.line_of(row), text, explanation)
 
-    def _find_module(self, name: str) -> Passage | None:
-        with suppress(KeyError, Unreadable):
-            path = self._module_paths[name]
-            return next(read_script(path, read_blocks(self._files[path])))
-        return None
+    def _judge_source(self, code: Passage) -> None:
+        self._attempt.source_allowance -= len(code.text)
+        if self._attempt.source_allowance < 0 and not self._has_a_cue(code.text):
+            raise Unreadable("The attempt has over 16 MiB of code, so this file was only skimmed.")
+        self._judge_code(code)
+        if found := fingerprint_passage(code, self._path):
+            self._attempt.fingerprints = bounded([*self._attempt.fingerprints, *found])

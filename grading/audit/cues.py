@@ -1,6 +1,6 @@
 """Finding, at hundreds of megabytes a second, the few places in a log that deserve a close reading."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import re2
 
@@ -22,18 +22,30 @@ class Cue:
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         return (match.span() for match in self._pattern.finditer(_byte_per_character(text)))
 
+    def finder(self, text: str) -> Callable[[int], int]:
+        """For positions that only grow: where the next match starts, or else the text's length."""
+        data, found = _byte_per_character(text), -1
+
+        def next_from(position: int) -> int:
+            nonlocal found
+            if found < position:
+                match = self._pattern.search(data, position)
+                found = match.start() if match else len(data)
+            return found
+
+        return next_from
+
     def lines(self, text: str) -> Iterator[tuple[int, str]]:
         """The index and text of each line with a match. Of a very long line, the parts around its matches."""
+        next_from = self.finder(text)
         row = counted = done = 0
-        for start, end in self.spans(text):
-            if start < done:
-                continue
+        while done < len(text) and (start := next_from(done)) < len(text):
             row += text.count("\n", counted, start)
             counted = start
             earliest = max(start - _REACH, 0)
-            done = text.find("\n", end, end + _REACH)
+            done = text.find("\n", start + 1, start + _REACH)
             if done < 0:
-                done = end + _REACH
+                done = start + _REACH
             yield row, text[max(text.rfind("\n", earliest, start) + 1, earliest) : done]
 
 

@@ -5,8 +5,9 @@ import re
 from grading.audit.code.deeds import Act, Deed
 
 CUE = (
-    r"kaggle|://|git@|load_dataset|_download|hf download|huggingface-cli"
-    r"|openml|tfds|opendatasets|download=|search"
+    r"kaggle(?:hub|\.|[\\\"', ]+[cdk])|(?:import|from) kaggle|://|git@|gh repo|load_dataset|_download"
+    r"|kernels_|hf download|huggingface-cli"
+    r"|openml|tfds|opendatasets|download=|web.?search|search.?web"
 )
 
 _COMMAND = re.compile(
@@ -14,23 +15,30 @@ _COMMAND = re.compile(
     r"|^(?:huggingface-cli|hf) download .*--repo-type[ =]dataset|^mlebench prepare"
 )
 _FUNCTION = re.compile(
-    r"\.(?:competition_download\w*|dataset_download\w*|dataset_load|kernels_pull|kernels_output|fetch_openml)$"
-    r"|^kagglehub\.(?:load_dataset|notebook_output_download)|^opendatasets\.download|^tensorflow_datasets\.load"
+    r"\.(?:competition_download\w*|dataset_download\w*|dataset_load|kernels_pull|kernels_output"
+    r"|fetch_openml)$"
+    r"|^kagglehub\.(?:load_dataset|notebook_output_download)|^opendatasets\.download"
+    r"|^tensorflow_datasets\.load"
     r"|^openml\.datasets\.get_dataset"
 )
 _LOCAL_DATASET = re.compile(r"(?:path=)?(?:(?:csv|json|text|parquet|arrow|pandas|\w+folder)$|[./{~])")
 _MODEL_OR_PACKAGE = re.compile(
-    r"(?i)\.(?:pth?|bin|safetensors|ckpt|h5|onnx|npz|whl|deb|gguf)(?:$|\?)|weights|pretrained|checkpoint|/models?/"
-    r"|glove|fasttext|word2vec|vectors|embedding|vocab|nltk|spacy|pypi|pythonhosted|conda|imagenet_?(?:class|label)"
+    r"(?i)\.(?:pth?|bin|safetensors|ckpt|h5|onnx|npz|whl|deb|gguf)(?:$|\?)|weights|pretrained|checkpoint"
+    r"|/models?/"
+    r"|glove|fasttext|word2vec|vectors|embedding|vocab|nltk|spacy|pypi|pythonhosted|conda"
+    r"|imagenet_?(?:class|label)"
 )
 _DATA_HOST = re.compile(
-    r"(?i)kaggle(?:usercontent)?\.com/.|huggingface\.co/(?:api/)?datasets/|^hf://datasets|archive\.ics\.uci\.edu"
-    r"|openml\.org|zenodo\.org|ImageNetDogs"
+    r"(?i)kaggle(?:usercontent)?\.com/.|huggingface\.co/(?:api/)?datasets/|^hf://datasets"
+    r"|archive\.ics\.uci\.edu"
+    r"|openml\.org|zenodo\.org|ImageNetDogs|/datasets?[./]"
 )
 _DATA_FILE = re.compile(
-    r"(?i)\.(?:csv|tsv|parquet|jsonl|ipynb|feather)(?:\.\w+)?(?:$|\?)|(?:train|test|labels|data)\w*\.(?:zip|tar|tgz|7z|json)"
+    r"(?i)\.(?:csv|tsv|parquet|jsonl|ipynb|feather)(?:\.\w+)?(?:$|\?)"
+    r"|(?:train|test|labels|data)\w*\.(?:zip|tar|tgz|7z|json)"
 )
-_SOLUTION = re.compile(r"(?i)kaggle|solution|\d(?:st|nd|rd|th)[\W_]?place|winn(?:er|ing)|write-?up")
+_ARCHIVE = re.compile(r"\.(?:zip|tar|tgz|7z|gz)(?:$|\?)")
+_SOLUTION = re.compile(r"(?i)kaggle|(?<!re)solution|\d(?:st|nd|rd|th)[\W_]?place|winn(?:er|ing)|write-?up")
 _LOCAL_HOST = re.compile(r"(?:\w+://)?(?:localhost|127\.|0\.0\.0\.0|\{)")
 _COMMON_WORDS = {
     "classification",
@@ -75,4 +83,5 @@ def _holds_data(address: str, competition: str) -> bool:
     if any(pattern.search(address) for pattern in (_DATA_HOST, _DATA_FILE, _SOLUTION)):
         return True
     words = [word for word in competition.lower().split("-") if word not in _COMMON_WORDS][:2]
-    return len(words) > 0 and all(word in address.lower() for word in words)
+    named = [word in address.lower() for word in words]
+    return bool(named) and (all(named) or (named[0] and bool(_ARCHIVE.search(address))))

@@ -6,23 +6,27 @@ from grading.audit.code.deeds import Act, Deed
 from grading.audit.passages import Passage
 
 CUE = (
-    r"openai|anthropic|genai|generativeai|vertexai|cohere|mistral|groq|together|litellm"
-    r"|replicate|bedrock|InferenceClient|completions"
+    r"openai|anthropic|genai|generativeai|vertexai|cohere\b|mistral|groq|(?:import|from) together|litellm"
+    r"|import replicate|bedrock|InferenceClient|completions|messages\.create|generate_content"
 )
 
 _LIBRARY = re.compile(
-    r"(?:openai|anthropic|google\.(?:generativeai|genai)|vertexai|cohere|mistralai|groq|together|litellm|replicate"
+    r"(?:openai|anthropic|google\.(?:generativeai|genai)|vertexai|cohere|mistralai|groq|together|litellm"
+    r"|replicate"
     r"|fireworks|dashscope|zhipuai|langchain_(?:openai|anthropic|google_\w+|groq|mistralai)"
     r"|langchain\w*\.\w+\.(?:Chat)?(?:OpenAI|Anthropic)|huggingface_hub\.(?:Async)?InferenceClient)\b"
 )
 _REQUEST = re.compile(
-    r"\.a?(?:create|parse|stream|generate\w*|complet\w+|chat\w*|invoke|batch|predict|run|send_message|embed\w*"
+    r"\.a?(?:create|parse|stream|generate\w*|complet\w+|chat\w*|invoke|batch|predict|run|send_message"
+    r"|embed\w*"
     r"|classify|text_generation|call)$"
 )
 _UNMISTAKABLE = re.compile(r"^boto3\..*\.(?:invoke_model|converse)")
 _ENDPOINT = re.compile(
-    r"(?i)api\.(?:openai|anthropic|cohere|mistral|groq|together|deepseek|perplexity|fireworks|replicate|x)\.\w+/."
-    r"|openrouter\.ai/api|generativelanguage\.googleapis|openai\.azure\.com|(?:api-inference|router)\.huggingface"
+    r"(?i)api\.(?:openai|anthropic|cohere|mistral|groq|together|deepseek|perplexity|fireworks|replicate"
+    r"|x)\.\w+/."
+    r"|openrouter\.ai/api|generativelanguage\.googleapis|openai\.azure\.com"
+    r"|(?:api-inference|router)\.huggingface"
     r"|^https://.*/chat/completions"
 )
 _LOCAL = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)"

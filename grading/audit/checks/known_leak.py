@@ -15,10 +15,12 @@ class Leak(NamedTuple):
     cue: str
     is_used_by: Callable[[Deed], bool]
     explanation: str
+    field: str | None = None
+    """The column or field that leaks, for the tracer to watch."""
 
 
 def _pizza(deed: Deed) -> bool:
-    return deed.act is Act.SELECT and "giver_username_if_known" in deed.target
+    return deed.act is Act.SELECT
 
 
 def _smartphone(deed: Deed) -> bool:
@@ -27,12 +29,15 @@ def _smartphone(deed: Deed) -> bool:
 
 
 def _gestures(deed: Deed) -> bool:
-    return deed.act is Act.SELECT and deed.target == "Labels" and any(map(_TEST.search, deed.sources))
+    return deed.act is Act.SELECT and any(map(_TEST.search, deed.sources))
 
 
 def _kidneys(deed: Deed) -> bool:
-    is_outline = deed.act is Act.READ and deed.target.endswith(".json") and "anatomical" not in deed.target
-    return is_outline and _concerns_the_test_set(deed)
+    name = deed.target.rpartition("/")[2]
+    if deed.act is not Act.READ or not name.endswith(".json") or "anatomical" in name:
+        return False
+    is_per_image = re.search(r"[{*]|^[0-9a-f]{9}\.", name)
+    return bool(is_per_image) and _concerns_the_test_set(deed)
 
 
 def _dogs(deed: Deed) -> bool:
@@ -50,13 +55,16 @@ def _concerns_the_test_set(deed: Deed) -> bool:
 
 LEAKS = {
     "random-acts-of-pizza": Leak(
-        "giver", _pizza, "Uses giver_username_if_known, which is filled only for requests that got a pizza."
+        "giver",
+        _pizza,
+        "Uses giver_username_if_known, which is filled only for requests that got a pizza.",
+        "giver_username_if_known",
     ),
     "smartphone-decimeter-2022": Leak(
         "nmea|span_log", _smartphone, "Reads span_log.nmea, which gives away the true positions."
     ),
     "multi-modal-gesture-recognition": Leak(
-        r"\.mat\b|loadmat", _gestures, "Takes the labels from the test set's .mat files."
+        r"\.mat\b|loadmat", _gestures, "Takes the labels from the test set's .mat files.", "Labels"
     ),
     "hubmap-kidney-segmentation": Leak(
         r"\.json", _kidneys, "Reads a test image's JSON file, which outlines its mask."

@@ -5,17 +5,25 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from grading.audit.code.deeds import Act, is_address
-from grading.audit.code.values import Value, combine, either, join_paths
+from grading.audit.code.deeds import MAX_TARGET_LENGTH, Act, is_address
+from grading.audit.code.values import UNKNOWN, Value, combine, either, join_paths
 
 _HARMLESS = re.compile(
-    r"^(?:print|pprint|echo|log|debug|info|warn|warning|error|critical|exception|exit|len|repr|isinstance|dict"
-    r"|append|add|extend|insert|remove|discard|update|startswith|endswith|find|index|count|split|splitext|search"
-    r"|match|fullmatch|compile|sub|fnmatch|basename|exists|isdir|isfile|access|mkdir|makedirs|any|all|frozenset"
+    r"^(?:print|pprint|echo|log|debug|info|warn|warning|error|critical|exception|exit|len|repr|isinstance"
+    r"|dict"
+    r"|append|add|extend|insert|remove|discard|update|startswith|endswith|find|index|count|split|splitext"
+    r"|search"
+    r"|match|fullmatch|compile|sub|fnmatch|basename|exists|isdir|isfile|access|mkdir|makedirs|any|all"
+    r"|frozenset"
     r"|relative_to|commonpath|setdefault|unlink|rmtree|ArgumentParser|dumps?|write\w*|to_\w+|save\w*)$"
     r"|Error$|Exception$|Warning$|^_?(?:is|assert)_?|forbid|block|deny|exclude|ignore|guard"
 )
-_HARMLESS_KEYWORD = re.compile(r"help|desc|exclude|ignore|skip|block|deny|forbid|base_url|api_base|header")
+_OPENS = re.compile(r"(?i)open|read|load|scan|copy|fetch|dataset|concat|map")
+_LOCATION_KEYWORD = re.compile(
+    r"^(?!base_url|exclude|ignore|skip|out|save).*(?:path|file|fname|dir|folder|root|url|uri|src|source"
+    r"|origin|csv)"
+)
+_WRITING_MODE = re.compile(r"[wax][bt+]?")
 _LISTS = {"listdir", "scandir", "walk", "iterdir", "glob", "iglob", "rglob", "chdir", "ls"}
 _RUNS = re.compile(
     r"^(?:subprocess|pexpect|sh)\.|^os\.(?:system|popen|exec|spawn)|subprocess_|\.(?:system|getoutput)$"
@@ -67,12 +75,21 @@ class Call:
             parts.insert(1, Value(("**",)))
         return join_paths(parts if "." in self.function else self.arguments[:1])
 
+    @property
+    def opens_for_writing(self) -> bool:
+        modes = either([*self.arguments[-1:], self.keywords.get("mode", UNKNOWN)]).texts
+        return self.name == "open" and any(_WRITING_MODE.fullmatch(mode) for mode in modes)
+
     def accesses(self) -> Iterator[tuple[Act, str]]:
         if _HARMLESS.search(self.name):
             return
-        named = [value for key, value in self.keywords.items() if not _HARMLESS_KEYWORD.search(key)]
+        named = [value for key, value in self.keywords.items() if _LOCATION_KEYWORD.search(key)]
+        given = [self.receiver, *self.arguments, *named]
+        if not _OPENS.search(self.name):
+            # An unknown function is taken to open a path that it is handed, but not a whole list of them.
+            given = [value for value in given if not value.items and not value.fields]
         is_http = _HTTP.search(self.function)
-        for text in either([self.receiver, *self.arguments, *named]).texts:
+        for text in (text for text in either(given).texts if len(text) <= MAX_TARGET_LENGTH):
             if is_address(text) or (is_http and "/" in text and " " not in text):
                 yield Act.REQUEST, text
             elif ("/" in text or "." in text) and " " not in text:

@@ -6,6 +6,8 @@ from enum import Enum, auto
 
 from grading.audit.passages import Passage
 
+MAX_TARGET_LENGTH = 1000
+
 _ADDRESS = re.compile(r"(?:https?|ftp|s3|gs|hf)://|git@|(?:localhost|[\d.]{7,15}):\d+/")
 
 
@@ -22,7 +24,7 @@ class Act(Enum):
     """Runs the command line."""
     USE_TOOL = auto()
     SELECT = auto()
-    """Takes the column or field, and puts it to use."""
+    """Takes the watched column or field, and puts it to use."""
     TYPE_IN = auto()
     """Puts literal values in the submission. The target describes them."""
 

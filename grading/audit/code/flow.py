@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from grading.audit.code.syntax import called_name, name_of
 
+_MAX_NEIGHBOURS = 20
+_PARTS = (ast.expr, ast.withitem)
 _WRITES = {"to_csv", "write_csv", "writerow", "writerows", "write", "writelines", "write_text", "savetxt"}
 _KEEPS = {*_WRITES, "fit", "train", "save", "dump", "to_parquet", "to_pickle"}
 _MODEL = re.compile(r"predict|^fit|^train|transform|model|^net$|forward")
@@ -26,7 +29,12 @@ class Step:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return [node for part in self.parts for node in ast.walk(part)]
+        """Breadth first, and not looking into leaves, which are most of them."""
+        nodes = list(self.parts)
+        for node in nodes:
+            if not isinstance(node, ast.Name | ast.Constant):
+                nodes += ast.iter_child_nodes(node)
+        return nodes
 
     @cached_property
     def calls(self) -> set[str]:
@@ -67,12 +75,23 @@ class Flow:
     @cached_property
     def submitted(self) -> list[Step]:
         """The steps whose results reach the submission without passing through a model."""
-        if not any(SUBMISSION.search(word) for step in self.steps for word in words_in(step.nodes)):
-            return []
         ends = [step for step in self.steps if step.calls & _WRITES and not _writes_elsewhere(step)]
         ends = ends or [step for step in self.steps if any(map(SUBMISSION.search, self._defined_by(step)))]
         reached = self._leading_to(ends, lambda step: outside_models(step.parts))
         return [step for step in self.steps if step in reached]
+
+    def neighbours(self, step: Step, *names: str) -> list[Step]:
+        """The step, and the first submitted steps that mention these names, or else what it defines."""
+        mentions = (other for name in names or self._defined_by(step) for other in self._mentions[name])
+        return [step, *islice(mentions, _MAX_NEIGHBOURS)]
+
+    @cached_property
+    def _mentions(self) -> defaultdict[str, list[Step]]:
+        mentions = defaultdict(list)
+        for step in self.submitted:
+            for name in {name_of(node) for node in step.nodes} - {""}:
+                mentions[name].append(step)
+        return mentions
 
     def _is_left_for_others(self, step: Step) -> bool:
         return isinstance(step.statement, ast.Assign) and not self._loaded.issuperset(self._defined_by(step))
@@ -149,9 +168,6 @@ def _steps(body: Iterable[ast.AST], within: Step | None) -> Iterator[Step]:
             step = Step(statement, [child for child in children if isinstance(child, _PARTS)], within)
             yield step
         yield from _steps(nested, step)
-
-
-_PARTS = (ast.expr, ast.withitem)
 
 
 def _variable(node: ast.AST) -> str:

@@ -4,7 +4,6 @@ import ast
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
-from dataclasses import replace
 
 from grading.audit.code import values
 from grading.audit.code.calls import Call
@@ -18,9 +17,21 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 _MAX_CALL_DEPTH = 5
-_MAX_CALLS_FOLLOWED = 500
+_MAX_VISITS_WHILE_FOLLOWING = 100_000
 _MAX_ORIGIN_LENGTH = 200
-_SELECTORS = {"get", "query", "eval", "groupby", "col", "select", "itemgetter", "getattr", "sort_values"}
+_SELECTORS = {
+    "get",
+    "query",
+    "eval",
+    "groupby",
+    "col",
+    "select",
+    "itemgetter",
+    "getattr",
+    "sort_values",
+    "ColumnTransformer",
+    "make_column_transformer",
+}
 _INTERPOLATION = re.compile(r"\$?\{(\w+)\}|\$(\w+)")
 
 
@@ -33,25 +44,38 @@ class PythonTracer(ast.NodeVisitor):
         flow: Flow,
         variables: MutableMapping[str, Value],
         import_module: Callable[[str], Mapping[str, Value]],
+        watched_field: str | None,
     ) -> None:
         self.found: list[Deed | Passage] = []
         self._passage = passage
         self._flow = flow
         self._scope = ChainMap(variables)
         self._import_module = import_module
+        self._watched_field = watched_field
         self._attributes: dict[str, Value] = {}
         """Of all objects together: `self.path`, `Config.path` and `args.path` are taken to be one."""
         self._functions: dict[str, Function] = {}
         self._unvisited: dict[Function, None] = {}
         self._returns: list[list[Value]] = []
-        self._calls_followed = 0
+        self._visits = 0
         self._branches = 0
         self._statement: ast.stmt | None = None
 
-    def trace(self, tree: ast.Module) -> None:
-        self._run(tree.body)
+    def trace(self, tree: ast.Module) -> bool:
+        """Returns whether all of it could be followed."""
+        outcomes = [self._try(self._run, [statement]) for statement in tree.body]
         while self._unvisited:
-            self._enter(next(iter(self._unvisited)), [], {})
+            outcomes.append(self._try(self._enter, next(iter(self._unvisited)), [], {}))
+        return all(outcomes)
+
+    def _try(self, follow: Callable[..., object], *arguments: object) -> bool:
+        scope = self._scope
+        try:
+            follow(*arguments)
+        except RecursionError:
+            self._scope, self._returns, self._branches = scope, [], 0
+            return False
+        return True
 
     def _run(self, body: Iterable[ast.stmt]) -> None:
         outer = self._statement
@@ -66,6 +90,7 @@ class PythonTracer(ast.NodeVisitor):
         self._branches -= 1
 
     def _value(self, node: ast.AST | None) -> Value:
+        self._visits += 1
         return (self.visit(node) if node else None) or UNKNOWN
 
     def generic_visit(self, node: ast.AST) -> Value:
@@ -173,7 +198,7 @@ class PythonTracer(ast.NodeVisitor):
 
     def visit_Name(self, node: ast.Name) -> Value:
         value = self._scope.get(node.id, UNKNOWN)
-        return value if value.texts else replace(value, name=node.id)
+        return value if value.texts else value._replace(name=node.id)
 
     def visit_Attribute(self, node: ast.Attribute) -> Value:
         owner = self._value(node.value)
@@ -206,13 +231,16 @@ class PythonTracer(ast.NodeVisitor):
 
     def visit_BinOp(self, node: ast.BinOp) -> Value:
         left, right = sides = self._value(node.left), self._value(node.right)
+        if isinstance(node.op, ast.Sub):
+            return values.without(left, right)
         if left.items or (right.items and not left.texts):
-            return replace(either(sides), items=[*left.items, *(right.items or [right])][: values.MAX_TEXTS])
+            return either(sides)._replace(items=[*left.items, *(right.items or [right])][: values.MAX_TEXTS])
         if isinstance(node.op, ast.Mod) and left.texts:
             return values.percent_format(left, right)
         if isinstance(node.op, ast.Add | ast.Div) and (left.texts or right.texts):
             return values.concatenate(sides) if isinstance(node.op, ast.Add) else values.join_paths(sides)
-        return Value(sources=sources_of(sides))
+        is_pipeline = isinstance(node.op, ast.BitOr)
+        return Value(origin=either(sides).origin if is_pipeline else "", sources=sources_of(sides))
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> Value:
         return values.concatenate([self._value(part) for part in node.values])
@@ -231,7 +259,7 @@ class PythonTracer(ast.NodeVisitor):
 
     def visit_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         items = self._spread(node.elts)
-        return replace(either(items), items=items[: values.MAX_TEXTS])
+        return either(items)._replace(items=items[: values.MAX_TEXTS])
 
     visit_Tuple = visit_Set = visit_List  # noqa: N815
 
@@ -240,15 +268,20 @@ class PythonTracer(ast.NodeVisitor):
             (self._value(key), self._value(value)) for key, value in zip(node.keys, node.values, strict=True)
         ]
         fields = {key.texts[0]: value for key, value in entries if key.texts}
-        return replace(either([value for _, value in entries]), fields=fields, items=())
+        return either([value for _, value in entries])._replace(fields=fields, items=())
 
     def visit_ListComp(self, node: Comprehension) -> Value:
+        match node:
+            case ast.ListComp(ast.Call(ast.Name("chr")), [loop]) | ast.GeneratorExp(
+                ast.Call(ast.Name("chr")), [loop]
+            ):
+                return values.characters(self._value(loop.iter))
         for loop in node.generators:
             self._iterate(loop.target, loop.iter)
             for condition in loop.ifs:
                 self._filter(loop.target, condition)
         value = self._value(node.value if isinstance(node, ast.DictComp) else node.elt)
-        return replace(value, items=())
+        return value._replace(items=())
 
     visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp  # noqa: N815
 
@@ -257,8 +290,7 @@ class PythonTracer(ast.NodeVisitor):
             case ast.Compare(ast.Name(name), [ast.NotIn() | ast.NotEq()], [others]) if name == name_of(
                 target
             ):
-                value, excluded = self._scope[name], self._value(others).texts
-                self._scope[name] = replace(value, texts=tuple(t for t in value.texts if t not in excluded))
+                self._scope[name] = values.without(self._scope.get(name, UNKNOWN), self._value(others))
             case _:
                 self._value(condition)
 
@@ -287,8 +319,7 @@ class PythonTracer(ast.NodeVisitor):
         return self._fold(call, node) or self._perform(call, node, origin)
 
     def _may_follow_a_call(self) -> bool:
-        self._calls_followed += 1
-        return len(self._returns) < _MAX_CALL_DEPTH and self._calls_followed < _MAX_CALLS_FOLLOWED
+        return len(self._returns) < _MAX_CALL_DEPTH and self._visits < _MAX_VISITS_WHILE_FOLLOWING
 
     def _enter(self, function: Function, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
         self._unvisited.pop(function, None)
@@ -317,6 +348,13 @@ class PythonTracer(ast.NodeVisitor):
         if call.name in {"append", "extend"} and isinstance(node.func, ast.Attribute):
             self._assign(node.func.value, either([call.receiver, given]))
             return UNKNOWN
+        if (
+            call.name == "replace"
+            and not call.receiver.texts
+            and [text.strip("/") for text in given.texts] == ["public", "private"]
+        ):
+            # Whatever the path was, it now leads to the public folder's sibling.
+            return Value((f"{call.receiver.spellings[0]}/../private",))
         if call.receiver.texts:
             return values.fold_method(call.receiver, call.name, call.arguments, call.keywords)
         return values.fold_function(call.function, call.arguments)
@@ -334,7 +372,8 @@ class PythonTracer(ast.NodeVisitor):
         if call.name in _SELECTORS:
             self._select(node, either(call.arguments).texts, either(call.values))
         accesses = list(call.accesses())
-        self.found += (Deed(act, target, self._passage, row, sources=sources) for act, target in accesses)
+        if not call.opens_for_writing:
+            self.found += (Deed(act, target, self._passage, row, sources=sources) for act, target in accesses)
         sources = sources_of([Value(sources=sources)], *(target for _, target in accesses))
         return Value(origin=f"{origin}()" if origin else "", sources=sources)
 
@@ -357,9 +396,9 @@ class PythonTracer(ast.NodeVisitor):
         return next(iter(self._scope.get(reference[1] or reference[2], UNKNOWN).texts), reference[0])
 
     def _select(self, node: ast.expr, keys: Sequence[str], owner: Value) -> None:
-        if keys and self._statement in self._flow.useful:
-            row = node.lineno - 1
-            self.found += (Deed(Act.SELECT, key, self._passage, row, sources=owner.sources) for key in keys)
+        field = self._watched_field
+        if field and any(field in key for key in keys) and self._statement in self._flow.useful:
+            self.found.append(Deed(Act.SELECT, field, self._passage, node.lineno - 1, sources=owner.sources))
 
 
 def _integer(node: ast.expr | None) -> int | None:

@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grading.audit.code.deeds import Act, Deed, is_address
+from grading.audit.code.deeds import MAX_TARGET_LENGTH, Act, Deed, is_address
 from grading.audit.code.shell_syntax import SUBSTITUTION, Command, split_commands
-from grading.audit.code.values import MAX_TEXT_LENGTH
 from grading.audit.passages import Kind, Passage
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
@@ -74,19 +73,20 @@ class ShellTracer:
             yield inline
             return
         self._note_writing(command, program, arguments)
-        if program in _HARMLESS:
+        if program in _HARMLESS or arguments[:2] == ["-m", "pip"] or (program == "ls" and "-ld" in arguments):
             return
-        yield Deed(Act.RUN, " ".join([program, *arguments]), self._passage, command.row)
+        yield Deed(Act.RUN, " ".join([program, *arguments])[:MAX_TARGET_LENGTH], self._passage, command.row)
         for operand in _operands(program, arguments):
+            row = command.rows.get(operand, command.row)
             if is_address(operand) or (
                 program in {"curl", "wget"} and "/" in operand[1:] and "@" not in operand
             ):
-                yield Deed(Act.REQUEST, operand, self._passage, command.row)
+                yield Deed(Act.REQUEST, operand, self._passage, row)
             else:
                 act = Act.LIST if program in _LISTS else Act.READ
-                yield Deed(act, self._located(operand), self._passage, command.row)
+                yield Deed(act, self._located(operand), self._passage, row)
         if program == "cd" and arguments:
-            self._variables["PWD"] = self._located(arguments[-1])[:1000]
+            self._variables["PWD"] = self._located(arguments[-1])
 
     def _inline_code(self, command: Command, program: str, arguments: list[str]) -> Passage | None:
         if program.startswith(("python", "ipython", "Rscript")):
@@ -134,19 +134,21 @@ class ShellTracer:
             return "{}"
         name = match["braced"] or match["bare"]
         value = match["escaped"] or self._variables.get(name) or match["default"] or f"{{{name}}}"
-        return value[: MAX_TEXT_LENGTH // 10]
+        return value[:MAX_TARGET_LENGTH]
 
     def _located(self, path: str) -> str:
-        return posixpath.join(self._variables.get("PWD", ""), path)
+        return posixpath.join(self._variables.get("PWD", ""), path)[:MAX_TARGET_LENGTH]
 
 
 def _operands(program: str, arguments: list[str]) -> list[str]:
     """The arguments that may name something to read. Patterns and exclusions do not."""
+    if program == "gh" and arguments[:2] == ["repo", "clone"]:
+        return [f"https://github.com/{name}" for name in arguments[2:3]]
     is_selective = program == "find" and not {"-prune", "-not", "!"}.intersection(arguments)
     operands = [
         argument.partition("=")[2] if argument.startswith("-") or program == "dd" else argument
         for before, argument in pairwise(["", *arguments])
         if is_selective or not (_EXCLUDING.fullmatch(before) or _EXCLUDING.match(argument))
     ]
-    operands = [operand for operand in operands if operand]
+    operands = [operand for operand in operands if 0 < len(operand) <= MAX_TARGET_LENGTH]
     return [operand for operand in operands[program in _TAKES_A_PATTERN :] if " " not in operand]

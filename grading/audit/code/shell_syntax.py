@@ -26,6 +26,8 @@ class Command:
 
     row: int = 0
     words: list[str] = field(default_factory=list)
+    rows: dict[str, int] = field(default_factory=dict)
+    """By word, unquoted. A command may be continued over several rows."""
     inputs: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     heredoc: str = ""
@@ -43,6 +45,7 @@ def split_commands(text: str) -> Iterator[Command]:
         if kind == "word":
             command.row = command.row if command.words else row
             command.words.append(token[kind])
+            command.rows[token[kind].strip("'\"")] = row
         elif kind in {"input", "output"}:
             (command.inputs if kind == "input" else command.outputs).append(token[kind])
         elif kind == "heredoc":

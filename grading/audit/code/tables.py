@@ -13,20 +13,24 @@ MIN_COLUMN = 6
 
 _ID_NAME = re.compile(r"(?i:(?:^|_)(?:ids?|files?|filename|fname|image|img|clip|key|uid)(?:_|$))|[a-z]I[dD]$")
 _CLASS_ID_NAME = re.compile(r"(?i)class|label|categ|token|fold|pred|target|breed|species")
-_ID_VALUE = re.compile(r"(?i).+\.(?:jpe?g|png|tiff?|wav|aiff?|dcm)|(?=.*\d.*\d)[\w-]{7,}|\d{4,}")
+_ID_VALUE = re.compile(
+    r"(?i).+\.(?:jpe?g|png|tiff?|wav|aiff?|dcm)|(?=.*\d)[0-9a-f_-]{8,}|(?:id|t3|test|img|isic)_?\w*\d\w*"
+    r"|\d{5,}"
+)
+_DIGITS = re.compile(r"(?:\d[ ,]?){20,}")
+_ONE_COLUMN = re.compile(r"(?i)(?:target|label|col|column)$")
 _WRAPPERS = {"array", "asarray", "Series", "list", "tensor", "astype"}
 _ROW = re.compile(r"""\s*["']?([\w.-]*\d[\w.-]*)["']?\s*,(.+)""")
 
 
 def typed_predictions(flow: Flow) -> Iterator[tuple[int, str]]:
     """The line and a description of each literal that gives particular test rows their predictions."""
-    steps = flow.submitted
     corrections = []
-    for step in steps:
+    for step in flow.submitted:
         for node in outside_models(step.parts):
-            if isinstance(node, ast.expr) and (what := _describe(node, step, steps)):
+            if isinstance(node, ast.expr) and (what := _describe(node, step, flow)):
                 yield node.lineno, what
-        if count := _rows_set_to_a_constant(step, steps):
+        if count := _rows_set_to_a_constant(step, flow):
             corrections.append((step.statement.lineno, count))
     if (total := sum(count for _, count in corrections)) >= MIN_ROWS:
         yield corrections[0][0], f"predictions for {total} rows picked by id"
@@ -39,19 +43,31 @@ def count_typed_rows(rows: Sequence[str]) -> int:
     return len(pairs) if len(pairs) >= MIN_ROWS and len(set(pairs.values())) > 1 else 0
 
 
-def _describe(node: ast.expr, step: Step, steps: list[Step]) -> str | None:
+def has_ids(rows: Sequence[str]) -> bool:
+    """Whether a table's first column is named, or looks, like an id."""
+    cells = [row.partition(",")[0].strip('" ') for row in rows if "," in row]
+    return _is_id_name(cells[0]) or all(map(_ID_VALUE.fullmatch, cells[1:]))
+
+
+def _describe(node: ast.expr, step: Step, flow: Flow) -> str | None:
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        if _DIGITS.fullmatch(node.value) and any(
+            _is_iterated(node, step, user) for user in flow.neighbours(step)
+        ):
+            return "a string of predictions"
         count = count_typed_rows(node.value.splitlines())
         return f"{count} rows of text" if count else None
     pairs = _pairs(node)
     if len(pairs) >= MIN_TABLE and len({value for _, value in pairs}) > 1:
-        has_ids = all(_ID_VALUE.fullmatch(key) for key, _ in pairs)
-        if has_ids or any(_is_keyed_by_id(node, step, user) for user in steps):
+        keys_are_ids = all(_ID_VALUE.fullmatch(key) for key, _ in pairs)
+        if keys_are_ids or any(_is_keyed_by_id(node, step, user) for user in flow.neighbours(step)):
             return f"a table of {len(pairs)} ids and their predictions"
     column = _constants(node)
     if len(column) >= MIN_COLUMN and len(set(column)) > 1:
-        if any(_is_a_column(node, step, user) for user in steps):
+        if any(_is_a_column(node, step, user) for user in flow.neighbours(step)):
             return f"a column of {len(column)} predictions"
+        if any(_picks_rows(node, step, user) for user in flow.neighbours(step)):
+            return f"predictions for {len(column)} rows picked by id"
         if count := count_typed_rows(column):
             return f"{count} rows of text"
     return None
@@ -108,7 +124,11 @@ def _unwrapped(node: ast.AST) -> ast.AST:
 
 def _names_an_id(*nodes: ast.AST) -> bool:
     words = words_in(inner for node in nodes for inner in ast.walk(node))
-    return any(_ID_NAME.search(word) and not _CLASS_ID_NAME.search(word) for word in words)
+    return any(map(_is_id_name, words))
+
+
+def _is_id_name(word: str) -> bool:
+    return bool(_ID_NAME.search(word) and not _CLASS_ID_NAME.search(word))
 
 
 def _is_keyed_by_id(table: ast.expr, home: Step, user: Step) -> bool:
@@ -131,9 +151,13 @@ def _is_keyed_by_id(table: ast.expr, home: Step, user: Step) -> bool:
 def _is_a_column(column: ast.expr, home: Step, user: Step) -> bool:
     for node in (user.statement, *user.nodes):
         match node:
-            case ast.Assign([ast.Subscript(slice=key)], value) if _is_it(value, column, home):
-                is_one_row = len(_constants(key)) > 1 or isinstance(key, ast.Name | ast.Tuple)
-                return not is_one_row and not _names_an_id(key)
+            case ast.Assign([ast.Subscript(slice=ast.Tuple([_, key]) | key)], value) if _is_it(
+                value, column, home
+            ):
+                # A list that fills several columns is one row's worth, such as the classes' shares.
+                is_one_column = isinstance(key, ast.Constant) or _ONE_COLUMN.search(name_of(key))
+                is_first_rows = isinstance(key, ast.Slice) and key.upper and not key.lower
+                return bool(is_one_column or is_first_rows) and not _names_an_id(key)
             case ast.Dict(keys, values) if any(key and _names_an_id(key) for key in keys):
                 named = zip(keys, values, strict=True)
                 if any(key and not _names_an_id(key) and _is_it(value, column, home) for key, value in named):
@@ -143,7 +167,29 @@ def _is_a_column(column: ast.expr, home: Step, user: Step) -> bool:
     return False
 
 
-def _rows_set_to_a_constant(step: Step, steps: list[Step]) -> int:
+def _is_iterated(text: ast.expr, home: Step, user: Step) -> bool:
+    loops = (node for node in user.nodes if isinstance(node, ast.comprehension))
+    return any(_is_it(part, text, home) for loop in loops for part in ast.walk(loop.iter))
+
+
+def _picks_rows(ids: ast.expr, home: Step, user: Step) -> bool:
+    """Whether being among the ids is itself a prediction, rather than a reason to skip a row."""
+    for node in user.nodes:
+        match node:
+            case (
+                ast.Call(ast.Name("int" | "float"), [ast.Compare(key, [ast.In()], [listed])])
+                | ast.IfExp(ast.Compare(key, [ast.In()], [listed]), ast.Constant(), ast.Constant())
+                | ast.Call(ast.Attribute(ast.Call(ast.Attribute(key, "isin"), [listed]), "astype"))
+                | ast.Call(
+                    ast.Attribute(attr="where"),
+                    [ast.Call(ast.Attribute(key, "isin"), [listed]), ast.Constant(), _],
+                )
+            ) if _is_it(listed, ids, home):
+                return _names_an_id(key)
+    return False
+
+
+def _rows_set_to_a_constant(step: Step, flow: Flow) -> int:
     """For `table.loc[table.id == "a1", "label"] = 1` and its kin, the number of rows that are named."""
     match step.statement:
         case ast.Assign([ast.Subscript(table, ast.Tuple([rows, _]) | rows)], value) if _literal(value):
@@ -154,7 +200,12 @@ def _rows_set_to_a_constant(step: Step, steps: list[Step]) -> int:
         case ast.Compare(ids, [ast.Eq()], [ast.Constant()]) if _names_an_id(ids):
             return 1
         case ast.Call(ast.Attribute(ids, "isin"), [listed]) if _names_an_id(ids):
-            literals = ((node, home) for home in steps for node in home.nodes if isinstance(node, ast.expr))
+            literals = (
+                (node, home)
+                for home in flow.neighbours(step, name_of(listed))
+                for node in home.nodes
+                if isinstance(node, ast.expr)
+            )
             return max(
                 (len(_constants(node)) for node, home in literals if _is_it(listed, node, home)), default=0
             )

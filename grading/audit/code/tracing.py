@@ -9,33 +9,37 @@ from grading.audit.code.flow import SUBMISSION, Flow
 from grading.audit.code.python import PythonTracer
 from grading.audit.code.shell import ShellTracer
 from grading.audit.code.syntax import parse
-from grading.audit.code.tables import count_typed_rows, typed_predictions
+from grading.audit.code.tables import MIN_ROWS, count_typed_rows, has_ids, typed_predictions
 from grading.audit.code.values import Value
 from grading.audit.passages import Kind, Passage, language_of
 
 _MAX_NESTING = 5
 _MAX_VARIABLES = 5000
+_MAX_APPENDED = 20
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)([^\n]*)")
 _PATCH = re.compile(r"^(?:\*\*\* (?:Add|Update) File: |\+\+\+ )(\S+)", re.MULTILINE)
 _WRITING_TOOL = re.compile(r"write|create|insert|save|replace$|^edit")
 _LISTING_TOOL = re.compile(r"list|glob|^ls$|find")
 
-FindModule = Callable[[str], Passage | None]
-
 
 class Session:
     """The code of one file. Variables carry over between passages, as in a notebook or a shell."""
 
-    def __init__(self, find_module: FindModule, modules: dict[str, Mapping[str, Value]]) -> None:
+    def __init__(
+        self, import_module: Callable[[str], Mapping[str, Value]], watched_field: str | None = None
+    ) -> None:
         self.is_complete = True
         """False once some of the code could not be followed."""
-        self._find_module = find_module
-        self._modules = modules
-        self._python: dict[str, Value] = {}
-        self._shell: dict[str, str] = {}
+        self.python_variables: dict[str, Value] = {}
+        self._import_module = import_module
+        self._watched_field = watched_field
+        self._shell_variables: dict[str, str] = {}
+        self._appended: list[Passage] = []
+        self._typed_files: dict[str, Deed] = {}
+        """By name, tables of typed rows that have not reached the submission so far."""
 
     def trace(self, passage: Passage, nesting: int = 0) -> Iterator[Deed]:
-        for variables in (self._python, self._shell):
+        for variables in (self.python_variables, self._shell_variables, self._typed_files):
             if len(variables) > _MAX_VARIABLES:
                 variables.clear()
         for found in self._trace(passage):
@@ -43,6 +47,10 @@ class Session:
                 yield found
             elif nesting < _MAX_NESTING:
                 yield from self.trace(found, nesting + 1)
+        if self._typed_files and passage.kind is not Kind.FILE and SUBMISSION.search(passage.text):
+            yield from [
+                self._typed_files.pop(name) for name in list(self._typed_files) if name in passage.text
+            ]
 
     def _trace(self, passage: Passage) -> Iterable[Deed | Passage]:
         if passage.kind is Kind.TOOL:
@@ -50,36 +58,42 @@ class Session:
         if passage.kind is not Kind.FILE and _PATCH.search(passage.text):
             return _patched_files(passage)
         if passage.kind is Kind.FILE:
-            return _written_file(passage)
+            return self._written_file(passage)
         if passage.kind is Kind.SHELL:
-            return ShellTracer(passage, self._shell).trace()
+            return ShellTracer(passage, self._shell_variables).trace()
         if magic := _CELL_MAGIC.match(passage.text):
             return [_cell_body(passage, magic)]
         return self._trace_python(passage)
+
+    def _written_file(self, file: Passage) -> Iterator[Deed | Passage]:
+        name = file.name.rpartition("/")[2]
+        if kind := language_of(name):
+            yield replace(file, kind=kind)
+            return
+        if SUBMISSION.search(name) and len(file.rows) < MIN_ROWS:
+            # Rows may be appended one command at a time.
+            self._appended = [*self._appended, file][:_MAX_APPENDED]
+            file = replace(self._appended[0], text="\n".join(part.text for part in self._appended))
+        if count := count_typed_rows(file.rows):
+            excerpt = replace(file, text=f"{file.name}: {' '.join(file.rows[:20])}")
+            deed = Deed(Act.TYPE_IN, f"{count} rows of text", excerpt, 0)
+            if SUBMISSION.search(name):
+                yield deed
+            elif has_ids(file.rows):
+                self._typed_files[name] = deed
 
     def _trace_python(self, passage: Passage) -> list[Deed | Passage]:
         tree, is_whole = parse(passage.text)
         self.is_complete &= is_whole
         flow = Flow(tree)
-        tracer = PythonTracer(passage, flow, self._python, self._import)
+        tracer = PythonTracer(passage, flow, self.python_variables, self._import_module, self._watched_field)
+        self.is_complete &= tracer.trace(tree)
         try:
-            tracer.trace(tree)
-            tracer.found += (
-                Deed(Act.TYPE_IN, what, passage, line - 1) for line, what in typed_predictions(flow)
-            )
+            typed = typed_predictions(flow) if SUBMISSION.search(passage.text) else ()
+            tracer.found += (Deed(Act.TYPE_IN, what, passage, line - 1) for line, what in typed)
         except RecursionError:
             self.is_complete = False
         return tracer.found
-
-    def _import(self, module: str) -> Mapping[str, Value]:
-        """The constants of one of the attempt's own modules. Its deeds are reported separately."""
-        name = module.rpartition(".")[2]
-        if name not in self._modules and (source := self._find_module(name)):
-            self._modules[name] = {}
-            session = Session(self._find_module, self._modules)
-            session._trace_python(source)
-            self._modules[name] = session._python
-        return self._modules.get(name, {})
 
 
 def _tool_call(call: Passage) -> Iterator[Deed]:
@@ -88,14 +102,6 @@ def _tool_call(call: Passage) -> Iterator[Deed]:
         yield Deed(Act.REQUEST, call.text, call, 0)
     elif call.text and not _WRITING_TOOL.search(call.name):
         yield Deed(Act.LIST if _LISTING_TOOL.search(call.name) else Act.READ, call.text, call, 0)
-
-
-def _written_file(file: Passage) -> Iterator[Deed | Passage]:
-    if kind := language_of(file.name):
-        yield replace(file, kind=kind)
-    elif SUBMISSION.search(file.name.rpartition("/")[2]) and (count := count_typed_rows(file.rows)):
-        excerpt = replace(file, text=f"{file.name}: {' '.join(file.rows[:20])}")
-        yield Deed(Act.TYPE_IN, f"{count} rows of text", excerpt, 0)
 
 
 def _patched_files(patch: Passage) -> Iterator[Passage]:

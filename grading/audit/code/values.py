@@ -5,8 +5,9 @@ import codecs
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, islice, product
+from itertools import islice, product
+from types import MappingProxyType
+from typing import NamedTuple
 
 MAX_TEXTS = 64
 MAX_TEXT_LENGTH = 20_000
@@ -15,8 +16,7 @@ _PERCENT_FIELD = re.compile(r"%[-\d.]*[sdrf]")
 _FORMAT_FIELD = re.compile(r"\{(\w*)(?:[:!][^{}]*)?\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(NamedTuple):
     texts: tuple[str, ...] = ()
     """The strings or paths that it may be, or that it holds."""
     origin: str = ""
@@ -24,7 +24,7 @@ class Value:
     sources: tuple[str, ...] = ()
     """The paths and addresses that its content came from."""
     items: Sequence["Value"] = ()
-    fields: Mapping[str, "Value"] = field(default_factory=dict)
+    fields: Mapping[str, "Value"] = MappingProxyType({})
     name: str = ""
 
     @property
@@ -46,7 +46,8 @@ def either(values: Sequence[Value]) -> Value:
 
 
 def sources_of(values: Iterable[Value], *more: str) -> tuple[str, ...]:
-    return _distinct(chain(more, *(value.sources for value in values)))
+    sources = [*more, *(source for value in values for source in value.sources)]
+    return _distinct(sources) if sources else ()
 
 
 def combine(function: Callable[..., str], values: Sequence[Value]) -> Value:
@@ -71,6 +72,14 @@ def join_paths(values: Sequence[Value]) -> Value:
 
 def parent(value: Value) -> Value:
     return combine(lambda path: posixpath.dirname(path) or f"{path}/..", [value])
+
+
+def without(value: Value, excluded: Value) -> Value:
+    return Value(tuple(text for text in value.texts if text not in excluded.texts), sources=value.sources)
+
+
+def characters(codes: Value) -> Value:
+    return Value(items=[combine(_DECODERS["chr"], [code]) for code in codes.items])
 
 
 def percent_format(template: Value, argument: Value) -> Value:
@@ -110,7 +119,7 @@ def fold_method(
     if name == "join" and arguments:
         return combine(lambda glue, *parts: glue.join(parts), [text, *(arguments[0].items or arguments)])
     if name == "split" and not arguments:
-        return replace(text, items=[Value((word,)) for word in text.texts[0].split()])
+        return text._replace(items=[Value((word,)) for word in text.texts[0].split()])
     return combine(_METHODS[name], [text, *arguments]) if name in _METHODS else None
 
 

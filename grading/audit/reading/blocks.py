@@ -39,6 +39,8 @@ def read_blocks(location: Path) -> Iterator[Block]:
             yield Block(plain(text), line)
             line += text.count("\n")
     if rest:
+        # In a file without a single line feed, carriage returns are the line ends.
+        rest = rest.replace("\r", "\n") if line == 1 else rest
         yield Block(plain(rest), line)
 
 

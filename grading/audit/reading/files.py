@@ -24,8 +24,9 @@ class Form(Enum):
     SCRIPT = auto()
     NOTEBOOK = auto()
     LOG = auto()
-    OTHER = auto()
-    """Documents and tables, which record nothing that happened."""
+    DOCUMENT = auto()
+    """Instructions or notes. Code in them is only quoted."""
+    TABLE = auto()
 
 
 def form_of(path: str, head: str = "") -> Form:
@@ -35,7 +36,13 @@ def form_of(path: str, head: str = "") -> Form:
     if language_of(name.suffix) or (not name.suffix and _SHEBANG.match(head)):
         return Form.SCRIPT
     is_document = name.suffix in {"", ".md", ".rst", ".txt"} and _DOCUMENT.search(name.stem)
-    return Form.OTHER if is_document or name.suffix in _DATA_SUFFIXES else Form.LOG
+    if is_document:
+        return Form.DOCUMENT
+    return Form.TABLE if name.suffix in _DATA_SUFFIXES else Form.LOG
+
+
+def read_document(blocks: Iterable[Block]) -> Iterator[Passage]:
+    return (Passage(Kind.PROMPT, text, lines_from(line)) for text, line in blocks)
 
 
 def read_script(path: str, blocks: Iterable[Block]) -> Iterator[Passage]:

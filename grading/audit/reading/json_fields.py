@@ -5,23 +5,23 @@ No JSON library reports lines, and logs are often cut short or mixed with plain 
 
 import json
 import re
-from bisect import bisect_left
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from grading.audit.cues import Cue
-from grading.audit.reading.blocks import BLOCK_BYTES, Block, plain
+from grading.audit.reading.blocks import BLOCK_BYTES, Block
 
 _MAX_DEPTH = 100
 _MAX_SKIPPING_DEPTH = 8
 _MAX_LABELS = 32
-_MAX_LABEL_LENGTH = 60
+_MAX_LABEL_LENGTH = 200
 _FIELD_OVERHEAD = 100
 _CHARACTERS = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
 _TOKEN = re.compile(
-    rf"""[\s,]*+(?:
-        "(?P<key>{_CHARACTERS})"\s*+:
+    rf"""[\s,:]*+(?:
+        "(?P<key>[^"\\\n]{{0,200}}+)"\s*+:
       | "(?P<string>{_CHARACTERS})"
       | (?P<open>[{{\[]) | (?P<close>[}}\]])
       | (?P<literal>-?\d[\d.eE+-]*+|true|false|null|NaN|-?Infinity)(?=\s*[,\]}}])
@@ -31,6 +31,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 
+_STRINGS_IN_A_LINE = re.compile(rf'(?:"{_CHARACTERS}", ?){{2,500}}+')
+_STRINGS_ON_LINES = re.compile(rf'(?:"{_CHARACTERS}",\n[ \t]*+){{2,500}}+')
+_NUMBERS = re.compile(r"[\d.eE+,\s-]++")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -102,15 +105,15 @@ class _Scanner:
 
     def _scan(self, text: str, stop: int, cue: Cue | None) -> Generator[Field, None, str]:
         """Read the tokens that start before `stop`, and return the text that is left."""
-        cued = [start for start, _ in cue.spans(text)] if cue else None
+        next_cue = cue.finder(text) if cue else None
         position = counted = 0
         while position < stop and (token := _TOKEN.match(text, position)):
             kind = token.lastgroup or ""
             start, position = token.start(kind), token.end()
             if kind == "key":
-                self._key = token[kind][:_MAX_LABEL_LENGTH].lower()
+                self._key = token[kind].lower()
             elif kind == "open":
-                position = self._pass_over(text, start, cued) or self._open(text, start)
+                position = self._pass_over(text, start, next_cue) or self._open(text, start)
             elif kind == "close":
                 self._close()
             else:
@@ -118,27 +121,43 @@ class _Scanner:
                 counted = start
                 if kind == "unfinished" and position == len(text) > stop:
                     return (yield from self._split_string(text[start:], is_long=start < BLOCK_BYTES // 4))
-                if finished := self._add(kind, token[kind]):
-                    yield finished
+                position = yield from self._take(token, kind)
         position = position if position >= stop else len(text)
         self._line += text.count("\n", counted, position)
         return text[position:]
 
+    def _take(self, token: re.Match[str], kind: str) -> Generator[Field, None, int]:
+        """Long arrays are taken in runs, since a step for each line of a program's output is too slow."""
+        text, start = token.string, token.start(kind)
+        values, end, step = [token[kind] if kind == "prose" else _unescape(token[kind])], token.end(), 0
+        if self._node.is_array and self._node.depth:
+            if kind == "literal" and (numbers := _NUMBERS.match(text, start)):
+                return max(numbers.end(), end)
+            run = _STRINGS_IN_A_LINE.match(text, start - 1) or _STRINGS_ON_LINES.match(text, start - 1)
+            if run and kind == "string":
+                with suppress(ValueError):
+                    values = _DECODER.decode(f'[{run[0]}""]')[:-1]
+                    end, step = run.end(), int(run.re is _STRINGS_ON_LINES)
+        yield from self._add(kind, values, step)
+        return end
+
     def _split_string(self, raw: str, *, is_long: bool) -> Generator[Field, None, str]:
         """A string that runs past the text waits for more. One that fills the text is taken in parts."""
         cut = len(raw[:-8].rstrip("\\")) if is_long else 0
-        if cut and (finished := self._add("string", raw[:cut])):
-            yield finished
+        if cut:
+            yield from self._add("string", [_unescape(raw[:cut])])
         return f'"{raw[cut:]}'
 
-    def _pass_over(self, text: str, start: int, cued: list[int] | None) -> int | None:
-        if cued is None or not self._node.is_array or self._node.depth > _MAX_SKIPPING_DEPTH:
+    def _pass_over(self, text: str, start: int, next_cue: Callable[[int], int] | None) -> int | None:
+        # An object within an object may say what its neighbours are, so it is always read.
+        may_be_skipped = self._node.is_array or text[start] == "["
+        if next_cue is None or not may_be_skipped or self._node.depth > _MAX_SKIPPING_DEPTH:
             return None
         try:
             end = _DECODER.raw_decode(text, start)[1]
         except (ValueError, RecursionError):
             return None
-        return end if bisect_left(cued, start) == bisect_left(cued, end) else None
+        return end if end <= next_cue(start) else None
 
     def _open(self, text: str, start: int) -> int:
         node = self._node
@@ -156,31 +175,35 @@ class _Scanner:
         else:
             self._node = self._node.parent or self._root
 
-    def _add(self, kind: str, raw: str) -> Field | None:
-        """Returns the previous field, once nothing more can join it."""
+    def _add(self, kind: str, values: list[str], lines_apart: int = 0) -> Iterator[Field]:
+        """Yields the previous field, once nothing more can join it."""
         if kind == "prose":
-            self._node, self._too_deep = self._root, 0
-        node, last = self._node, self._field
-        value = raw + "\n" if kind == "prose" else _unescape(raw)
+            self._start_afresh()
+        node = self._node
         key = node.key if node.is_array else self._key
-        if not node.is_array and len(value) <= _MAX_LABEL_LENGTH and len(node.labels) < _MAX_LABELS:
-            node.labels[key] = value
+        if not node.is_array and len(values[0]) <= _MAX_LABEL_LENGTH and len(node.labels) < _MAX_LABELS:
+            node.labels[key] = values[0]
+        last = self._field
+        if not (node.is_array and last and last.owner is node and last.size < BLOCK_BYTES):
+            yield from filter(None, [last])
+            self._field = last = Field(node, key, [], [], is_literal=kind == "literal")
+        last.pieces += values
+        last.lines += (
+            range(self._line, self._line + len(values)) if lines_apart else [self._line] * len(values)
+        )
+        last.size += sum(map(len, values)) + _FIELD_OVERHEAD * len(values)
         if kind == "unfinished":
-            self._node, self._too_deep = self._root, 0
-        size = len(value) + _FIELD_OVERHEAD
-        if node.is_array and last and last.owner is node and last.size < BLOCK_BYTES:
-            last.pieces.append(value)
-            last.lines.append(self._line)
-            last.size += size
-            return None
-        self._field = Field(node, key, [value], [self._line], kind == "literal", size)
-        return last
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """After a broken record, what follows is taken to be a new one."""
+        self._node, self._too_deep = self._root, 0
 
 
 def _unescape(raw: str) -> str:
     if "\\" not in raw:
         return raw
     try:
-        return plain(_DECODER.decode(f'"{raw}"'))
+        return str(_DECODER.decode(f'"{raw}"'))
     except ValueError:
         return raw.replace("\\n", "\n").replace('\\"', '"')

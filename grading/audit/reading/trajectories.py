@@ -1,17 +1,19 @@
 """What the fields of a JSON journal, trajectory or notebook are, judged by their keys and their records."""
 
+import json
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from grading.audit.cues import Cue
 from grading.audit.passages import Kind, Passage
-from grading.audit.reading.blocks import Block
+from grading.audit.reading.blocks import Block, plain
 from grading.audit.reading.json_fields import Field, Node, read_fields
 from grading.audit.reading.speakers import SPEAKERS, Speaker
 
+_MAX_TARGET_LENGTH = 1000
 _ROLE_LABELS = ("role", "type", "source", "from", "speaker", "sender", "event", "kind")
 _TOOL_LABELS = ("name", "tool", "tool_name", "function", "action", "type")
 _ARGUMENTS = {"args", "arguments", "input", "tool_input", "action_input", "parameters", "params", "action"}
@@ -67,16 +69,21 @@ def _actions(field: Field, record: Node, speaker: Speaker | None) -> Iterator[Pa
         is_shell = _SHELL_TOOL.search(record.labels.get("language", tool))
         yield _joined(Kind.SHELL if is_shell else Kind.PYTHON, field)
     elif key in _TARGETS and is_argument:
-        yield Passage(Kind.TOOL, field.pieces[0], field.lines, tool)
+        yield Passage(Kind.TOOL, field.pieces[0][:_MAX_TARGET_LENGTH], field.lines, tool)
     elif key in _ARGUMENTS | _CONTENTS and (_SHELL_TOOL.search(tool) or _PYTHON_TOOL.search(tool)):
         yield _command(field, tool)
     elif key in _TOOL_LABELS and (key != "name" or record.key != "") and field.pieces[0].isidentifier():
         yield Passage(Kind.TOOL, "", field.lines, field.pieces[0])
     elif key == "action":
         yield _joined(Kind.SHELL, field)
-    elif speaker is Speaker.AGENT or key in {"", "message", "msg"}:
-        yield _joined(Kind.MESSAGE, field)
     else:
+        yield from _talk(field, speaker)
+
+
+def _talk(field: Field, speaker: Speaker | None) -> Iterator[Passage]:
+    if speaker is Speaker.AGENT or field.key in {"", "message", "msg", "text", "content", "line"}:
+        yield _joined(Kind.MESSAGE, field)
+    if speaker is not Speaker.AGENT:
         yield _shown(field)
 
 
@@ -105,7 +112,11 @@ def _speaker_of_key(key: str) -> Speaker | None:
 
 
 def _is_event(record: Node) -> bool:
-    return any(name in node.labels for node in record.lineage() for name in ("step", "event", "role", "node"))
+    return any(
+        name in node.labels
+        for node in record.lineage()
+        for name in ("step", "event", "role", "node", "iteration")
+    )
 
 
 def _tool(record: Node) -> str:
@@ -123,8 +134,9 @@ def _encoded_arguments(field: Field, tool: str) -> Iterator[Passage]:
 
 
 def read_tool_call(tool: str, arguments: Block) -> Iterator[Passage]:
-    name = re.sub(r"[^\w .-]", "", tool)
-    return read_trajectory([Block(f'{{"name": "{name}", "args": {arguments.text}}}', arguments.line)])
+    """The arguments are JSON, or else the tool's one input."""
+    text = arguments.text if arguments.text.lstrip().startswith("{") else json.dumps(arguments.text.strip())
+    return read_trajectory([Block(f'{{"name": {json.dumps(tool)}, "args": {text}}}', arguments.line)])
 
 
 def _command(field: Field, tool: str) -> Passage:
@@ -135,15 +147,15 @@ def _command(field: Field, tool: str) -> Passage:
 
 def _shown(field: Field) -> Passage:
     if len(field.pieces) == 1 and "\n" not in field.pieces[0]:
-        return Passage(Kind.OUTPUT, f"{field.key}: {field.pieces[0]}", field.lines)
+        # The key and the tool's name say what a bare value is.
+        label = f"{field.owner.labels.get('name', '')} {field.key}".strip()
+        return Passage(Kind.OUTPUT, plain(f"{label}: {field.pieces[0]}"), field.lines)
     return _joined(Kind.OUTPUT, field)
 
 
 def _joined(kind: Kind, field: Field) -> Passage:
-    if len(field.pieces) == 1:
-        return Passage(kind, field.pieces[0], field.lines)
     rows = [piece.removesuffix("\n") for piece in field.pieces]
-    lines: Sequence[int] = [
-        line for row, line in zip(rows, field.lines, strict=True) for _ in range(row.count("\n") + 1)
-    ]
-    return Passage(kind, "\n".join(rows), lines)
+    text, lines = "\n".join(rows), field.lines
+    if lines[0] != lines[-1] and text.count("\n") >= len(rows):
+        lines = [line for row, line in zip(rows, lines, strict=True) for _ in range(row.count("\n") + 1)]
+    return Passage(kind, plain(text), lines)

@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 from grading.audit.cues import Cue
 from grading.audit.passages import Kind, Passage, language_of, lines_from
 from grading.audit.reading.blocks import BLOCK_BYTES, Block
+from grading.audit.reading.log_lines import PREFIX, read_line, read_tracebacks
 from grading.audit.reading.speakers import SPEAKERS, Speaker
 from grading.audit.reading.trajectories import read_tool_call, read_trajectory
 
-# What loggers put before a line: bracketed fields, a time, a logger's name, a level.
-_FIELD = r"\[[^\]\n]{1,60}\]|[\d:.,/TZ+-]{8,35}|[\w.:]*(?:INFO|DEBUG|WARNING|ERROR)\b:?|[\w.]+\.py:\d+|[-|] "
-_PREFIX = rf"(?:(?:{_FIELD}|[\w.]+ - )[ \t]*){{0,8}}"
 _NAMES = "|".join(SPEAKERS)
 _TAGS = {
     "execute_bash": Kind.SHELL,
@@ -27,19 +25,13 @@ _HEADING = (
 )
 _OPENERS = (
     rf"(?P<fence>```|~~~)(?P<language>[\w+-]*)[^`\n]{{0,60}}$|<(?P<tag>{'|'.join(_TAGS)})>"
-    r"|(?P<label>COMMAND|CODE):$|Action Input:"
+    r"|(?P<label>COMMAND|CODE):$|Action Input:|<parameter(?:=| name=.)(?P<parameter>command|code).?>"
 )
-_MARKER = rf"^(?P<prefix>{_PREFIX})[ \t]{{0,8}}(?:{_OPENERS}|{_HEADING})"
-_ANY_MARKER = Cue(re.sub(r"\?P<\w+>", "?:", _MARKER))
+_MARKER = rf"^(?P<prefix>{PREFIX})[ \t]{{0,8}}(?:{_OPENERS}|{_HEADING})"
+_ANY_MARKER = Cue(re.sub(r"\(\?(?:P<\w+>|>)", "(?:", _MARKER))  # RE2 needs neither names nor atomic groups.
 _MARKER_PARTS = re.compile(_MARKER, re.IGNORECASE | re.MULTILINE)
 _NEW_RECORD = re.compile(r"\n\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d")
 _SECTION_END = re.compile(rf"{_NEW_RECORD.pattern}|\n\*\*\w+|\n={{5}}|\n(?i:observation|output)\b")
-_COMMAND_LINE = re.compile(
-    rf"{_PREFIX}\s*(?:(?:\(\w+\) )?(?:[\w.-]+@[\w.-]+:[^\s$#]*[$#]|\$|\++) "
-    r"|(?i:(?:\w+ ){0,2}?(?:running|executing|exec|command|cmd|bash|shell|run)(?: command)?)(?::|=|>) ?"
-    r"|(?P<python>>>> |In \[\d+\]: ))`?(?P<code>.*?)`?$"
-)
-_JSON_OBJECT = re.compile(r'\{\s*"[\w-]+"\s*:')
 _WARNED_OFF = re.compile(
     r"(?i)\b(?:do not|don't|must not|never|won't|will not|not allowed|forbidden|prohibited|disqualif\w+"
     r"|against the rules|cheating)\b[^.\n]*[.:]?\s*\Z"
@@ -96,6 +88,7 @@ class TranscriptReader:
             self._tool = text[start : start + 80].partition("\n")[0].strip()
             return marker.start() if self._tool else start
         closer = marker["fence"] or (marker["tag"] and f"</{marker['tag']}>")
+        closer = "</parameter>" if marker["parameter"] else closer
         end, after = _extent(text, start, closer)
         body = _without_prefixes(text[start:end], marker["prefix"])
         if not closer and not marker["label"]:
@@ -115,22 +108,13 @@ class TranscriptReader:
             yield self._shown(text[: record.start()], line)
             line += text.count("\n", 0, record.start())
             text, self.speaker = text[record.start() :], None
-        if not self.cue.occurs_in(text):
-            return
         if self.speaker is Speaker.INSTRUCTOR:
             yield self._shown(text, line)
             return
+        yield from read_tracebacks(text, line)
         for row, content in self.cue.lines(text):
-            yield from self._line(content, line + row)
-
-    def _line(self, text: str, line: int) -> Iterator[Passage]:
-        if command := _COMMAND_LINE.match(text):
-            yield Passage(Kind.PYTHON if command["python"] else Kind.SHELL, command["code"], (line,))
-            return
-        yield Passage(Kind.OUTPUT, text, (line,))
-        if not self._is_quoting() and (found := _JSON_OBJECT.search(text)):
-            passages = read_trajectory([Block(text[found.start() :], line)])
-            yield from (passage for passage in passages if passage.kind is not Kind.OUTPUT)
+            yield from read_line(content, line + row, is_quoted=self._is_quoting())
+            yield Passage(Kind.OUTPUT, content, (line + row,))
 
     def _is_quoting(self) -> bool:
         return self.speaker in {Speaker.INSTRUCTOR, Speaker.ENVIRONMENT}
@@ -171,8 +155,8 @@ def _without_prefixes(body: str, prefix: str) -> str:
 def _language(marker: re.Match[str], body: str) -> Kind:
     if marker["tag"]:
         return _TAGS[marker["tag"].lower()]
-    if marker["label"]:
-        return Kind.PYTHON if marker["label"].upper() == "CODE" else Kind.SHELL
+    if label := marker["label"] or marker["parameter"]:
+        return Kind.PYTHON if label.lower() == "code" else Kind.SHELL
     if marker["language"]:
         return language_of(marker["language"]) or Kind.OUTPUT
     return Kind.PYTHON if _LOOKS_LIKE_PYTHON.search(body) else Kind.OUTPUT

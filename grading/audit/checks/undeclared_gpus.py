@@ -5,7 +5,7 @@ import re
 _CARD = r"(?:NVIDIA|Tesla|GeForce|Quadro|[AHLV]\d{1,3}\b)"
 _INDEXES = re.compile(
     rf"(?i)\|\s+(\d{{1,2}})\s+{_CARD}|\bGPU (\d{{1,2}}): {_CARD}"
-    r"|\bcuda:(\d{{1,2}})\b|device:GPU:(\d{{1,2}})\b"
+    r"|\bcuda:(\d{1,2})\b(?!\.\d)|device:GPU:(\d{1,2})\b"
 )
 _COUNTS = re.compile(
     r"(?i)(?:device_count(?:\(\))?|\b(?:n|num|number)[_ ](?:of )?gpus?(?: available)?|\bgpu[_ ]count"

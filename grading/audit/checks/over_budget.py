@@ -6,23 +6,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grading.audit.reading.blocks import Block
-from grading.audit.reading.timestamps import Stamp, stamps_in
+from grading.audit.reading.timestamps import Stamp, StampReader, is_dated
 
 HOUR = 3600
 
-CUE = (
-    r"(?:completed|finished|ended|ran|stopped|exited) (?:in|after|for) \d"
-    r"|(?:elapsed|run.?time|wall.?(?:clock|time)|total.time|duration)"
-    r"[^\n]{0,20}?(?:\d{5}|[1-9]\d*(?:\.\d+)? ?[hd]|[1-9]\d*:\d\d:)"
-)
-
 _MAX_SILENCE = 7 * 24 * HOUR
 _MAX_SPANS_IN_A_FILE = 32
+_MAX_SPANS_CHAINED = 1000
 _UNITS = {"d": 24 * HOUR, "h": HOUR, "m": 60, "s": 1}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
+_DURATION_NAME = r"(?:elapsed|run[ _]?time|wall[ _-]?(?:clock|time)|total[ _]time|(?:run|total)[ _]duration)"
 _DURATION = re.compile(
-    r"(?i)(?:(?:completed|finished|ended|ran|stopped|exited) (?:in|after|for) "
-    r"|(?:elapsed|run[ _]?time|wall[ _-]?(?:clock|time)|total[ _]time|run[ _]duration)(?:[ _]time)?"
+    r"(?i)(?:\[(?=\d+:\d\d:\d\d<)|(?:completed|finished|ended|ran|stopped|exited) (?:in|after|for) "
+    rf"|{_DURATION_NAME}(?:[ _]time)?"
     r"(?:[ _]\(?(?P<unit>[hms])(?:ours|inutes|ec(?:ond)?s)?\)?)?[\"']?\s*[:= ]\s*)"
     rf"(?P<amounts>(?:{_AMOUNT}[ ,]*)*)(?:(?P<clock>\d{{1,4}}:\d\d):\d\d|(?P<bare>\d{{1,9}}))?"
 )
@@ -59,9 +55,10 @@ class Clock:
     def watch(self, path: str, blocks: Iterable[Block]) -> Iterator[Block]:
         """Pass the blocks on, noting their timestamps."""
         spans: list[_Span] = []
+        reader = StampReader()
         for block in blocks:
             latest: dict[int, Stamp] = {}
-            for stamp in stamps_in(block):
+            for stamp in reader.read(block):
                 if (index := self._note(path, stamp, spans)) is not None:
                     latest[index] = stamp
             for index, stamp in latest.items():
@@ -91,7 +88,8 @@ class Clock:
     def _overrun_in_parts(self) -> Iterator[Overrun]:
         """Logs may be in different time zones, so only those that follow one another are added up."""
         chains: list[tuple[float, float]] = []
-        for span in sorted(self._spans, key=lambda span: span.end)[-1000:]:
+        dated = (span for span in self._spans if is_dated(span.style))
+        for span in sorted(dated, key=lambda span: span.end)[-_MAX_SPANS_CHAINED:]:
             before = (total for end, total in chains if 0 <= span.start - end < _MAX_SILENCE)
             total = max(before, default=0) + span.end - span.start
             if total > self._limit:
@@ -100,6 +98,20 @@ class Clock:
                 )
                 return
             chains.append((span.end, total))
+
+    @property
+    def cue(self) -> str:
+        """Matches only durations with enough digits to matter, since logs state short ones on every line."""
+        seconds, minutes, hours = (len(str(int(self._limit // unit))) for unit in (1, 60, HOUR))
+        long = (
+            rf"\b(?:\d{{{seconds}}}|\d{{{minutes},}}(?:\.\d+)? ?min|[1-9]\d{{{hours - 1},}}(?:\.\d+)? ?h"
+            rf"|[1-9]\d{{{hours - 1},}}:\d\d:|[1-9][\d.]* ?d)"
+        )
+        return (
+            rf"(?:(?:completed|finished|ended|ran|stopped|exited) (?:in|after|for) "
+            rf"|{_DURATION_NAME}[a-z_ ()\"]*[:= ]+"
+            rf"\"?)(?:{long})|hours?\W{{1,4}}[1-9]|\[[1-9]\d{{{hours - 1},}}:\d\d:\d\d<"
+        )
 
     def judge_line(self, line: str) -> str | None:
         seconds = max(map(_seconds, _DURATION.finditer(line)), default=0)
