@@ -11,6 +11,7 @@ from frontend.views import (
     regrades,
     reviews,
     runs,
+    status,
     uploads,
 )
 
@@ -46,6 +47,7 @@ urlpatterns = [
     path("competitions/<slug:competition_id>/", competitions.detail, name="competition"),
     path("competitions/<slug:competition_id>/files/<str:name>", competitions.public_file, name="public-file"),
     path("about/", about.about, name="about"),
+    path("status/", status.status, name="status"),
     path("upload/", uploads.UploadView.as_view(), name="upload"),
     path("runs/", runs.MyRunsView.as_view(), name="my-runs"),
     path("runs/<uuid:run_id>/", include(run_pages)),

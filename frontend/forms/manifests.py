@@ -1,14 +1,12 @@
 """The manifest as a form. `grading.manifest` validates it, so a field takes whatever run.yaml would."""
 
-from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from frontend.vocabulary import DISCLOSURE_QUESTIONS, term
+from frontend.vocabulary import DISCLOSURE_QUESTIONS
 from grading.manifest import STANDARD_BUDGET, Budget, Manifest, ManifestError, Replay
-from server.catalog.models import Benchmark
 
 _SECTIONS = {
     **dict.fromkeys(Budget.model_fields, "budget"),
@@ -104,16 +102,3 @@ class ManifestForm(forms.Form):
 
 def _is_whole(value: object) -> bool:
     return isinstance(value, float) and value.is_integer()
-
-
-def _benchmark_choices() -> list[tuple[str, Any]]:
-    return [("", _("Detect from the bundle")), *((one.id, term(one.name)) for one in Benchmark.objects.all())]
-
-
-class UploadForm(ManifestForm):
-    bundle = forms.FileField(label=_("Bundle"), help_text=_("A .zip, .tar, .tar.gz or .tar.zst archive."))
-    benchmark = forms.ChoiceField(label=_("Benchmark"), required=False, choices=_benchmark_choices)
-
-    @property
-    def archive(self) -> Path:
-        return Path(self.cleaned_data["bundle"].temporary_file_path())

@@ -68,7 +68,10 @@ class ServiceFormView(FormView):  # type: ignore[type-arg]
         except Refusal as refusal:
             for cause in refusal.causes:
                 form.add_error(None, cause)
-            return self.form_invalid(form, refusal.status)
+            response = self.form_invalid(form, refusal.status)
+            for name, value in refusal.headers.items():
+                response[name] = value
+            return response
         messages.success(self.request, str(self.success_message))
         return super().form_valid(form)
 

@@ -42,6 +42,10 @@ def team_run_count(run: Run) -> int:
     )
 
 
+def predecessor(viewer: Viewer, run: Run) -> Run | None:
+    return visible_runs(viewer).filter(id=run.supersedes_id).first() if run.supersedes_id else None
+
+
 def successor(viewer: Viewer, run: Run) -> Run | None:
     """The run that took this one's place, or that will once it is published."""
     successors = visible_runs(viewer).filter(supersedes=run)

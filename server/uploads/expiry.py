@@ -10,18 +10,24 @@ from server.uploads.models import Upload
 
 
 def expire_uploads() -> None:
-    """One whose parts still wait for a worker is kept, however long that takes."""
+    """Parts that wait for a worker are kept, however long that takes."""
     awaited = Job.objects.filter(run=OuterRef("run"), kind=Job.Kind.ASSEMBLE, status__in=Job.ACTIVE)
-    expired = Upload.objects.filter(~Exists(awaited), expires_at__lte=timezone.now())
+    idle = Upload.objects.filter(~Exists(awaited))
+
+    # A completed upload outlives its parts, so that a client whose answer was lost can ask again.
+    for completed in idle.filter(run__isnull=False, parts__number=0):
+        _discard_parts(completed)
+
+    expired = idle.filter(expires_at__lte=timezone.now())
     for upload_id in expired.values_list("id", flat=True):
         with transaction.atomic():  # Waits for a request that is postponing it at this very moment.
             upload = expired.select_for_update().filter(id=upload_id).first()
         if upload:
-            discard_parts(upload)
+            _discard_parts(upload)
             upload.delete()
 
 
-def discard_parts(upload: Upload) -> None:
+def _discard_parts(upload: Upload) -> None:
     """The whole folder goes, since a request that died may have left a file without a row."""
     files.upload_parts.delete_folder(upload.id.hex)
     upload.parts.all().delete()

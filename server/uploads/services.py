@@ -1,7 +1,6 @@
 """An upload's life: it is started, takes parts, and is completed or abandoned."""
 
 import hashlib
-import os
 from pathlib import Path
 from typing import Protocol
 
@@ -103,8 +102,6 @@ def _spool(part: Part, body: Body, path: Path) -> None:
             raise Refusal(_("This part must have %(size)d bytes.") % {"size": size})
         if digest.hexdigest() != part.sha256:
             raise Refusal(_("The part does not match its checksum. Send it again."))
-        spool.flush()
-        os.fsync(spool.fileno())  # Once we have answered, the client never sends it again.
 
 
 def _read(body: Body) -> bytes:

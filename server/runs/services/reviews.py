@@ -11,6 +11,7 @@ from server.replays.queries import earned_trust
 from server.runs.models import Attempt, Event, Outcome, Review, Run, State, Track, Trust
 from server.runs.permissions import is_member, require_member, require_staff
 from server.runs.queries import approval_blockers
+from server.runs.services.corrections import withdraw_superseded
 from server.runs.services.grades import resume_grading
 from server.runs.services.standing import refresh_standing
 from server.runs.services.states import lock, log, move
@@ -36,6 +37,7 @@ def review_run(
     if decision == Review.Decision.APPROVE:
         run.trust = earned_trust(run)
         run.published_at = timezone.now()
+        withdraw_superseded(run)
         move(run, State.PUBLISHED, reason=review.reason, actor=reviewer)
     elif decision == Review.Decision.REJECT:
         move(run, State.REJECTED, reason=review.reason, actor=reviewer)

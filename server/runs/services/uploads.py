@@ -1,7 +1,6 @@
 """Takes a whole archive in. Reading it is a job, so that no request waits on a large one."""
 
 import hashlib
-import os
 import uuid
 from pathlib import Path
 
@@ -40,17 +39,18 @@ def receive_bundle(
     bundle = _measure(archive, name)
 
     # Stored first, since a remote storage may take minutes, and no lock should be held for those.
-    run_id, kept = uuid.uuid4(), False
+    run_id = uuid.uuid4()
     files.uploads.take(run_id.hex, archive)
     try:
         with transaction.atomic():
             run, created = enter(entry, bundle, run_id=run_id)
             if created:
                 enqueue(Job.Kind.UNPACK, run)
-        kept = created
-    finally:
-        if not kept:
-            files.uploads.delete(run_id.hex)
+    except Refusal:  # After any other error the archive stays: a commit can succeed and its answer be lost.
+        files.uploads.delete(run_id.hex)
+        raise
+    if not created:
+        files.uploads.delete(run_id.hex)
     return run
 
 
@@ -74,5 +74,4 @@ def _measure(archive: Path, name: str) -> Bundle:
         for part in parts.read_parts(stream, size):
             whole.update(part)
             checksums.append(parts.checksum(part))
-        os.fsync(stream.fileno())  # Once we have answered, the team may delete its copy.
     return Bundle(name, size, parts.fingerprint(checksums), whole.hexdigest())
