@@ -1,18 +1,29 @@
 """Files kept by checksum, through Django's storage API."""
 
 import hashlib
-import os
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, Storage, storages
+from django.core.files.storage import storages
+
+from server.scratch import scratch_folder as scratch_folder
+from server.storage.base import PrivateStorage
+from server.storage.cache import FileCache
+from server.storage.local import LocalStorage
+
+_TRANSFERS_AT_ONCE = 8
+
+
+class DamagedFile(Exception):
+    """It was whole when it was stored, so the fault is ours."""
 
 
 def checksum(path: Path, algorithm: str = "sha256") -> str:
@@ -20,14 +31,8 @@ def checksum(path: Path, algorithm: str = "sha256") -> str:
         return hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest()
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR, prefix=f"{os.getpid()}-") as folder:
-        yield Path(folder)
-
-
 class _ScratchFile(File):  # type: ignore[type-arg]
-    """A file that a local storage may move into place, so that it never holds half of one."""
+    """A file that a local storage may move into place."""
 
     def temporary_file_path(self) -> str:
         return str(self.name)
@@ -35,18 +40,30 @@ class _ScratchFile(File):  # type: ignore[type-arg]
 
 @dataclass(frozen=True)
 class Store:
+    """Files that never change once they are stored."""
+
     alias: str
     folder: str
+    keyed_by_checksum: bool = False
+    transient: bool = False
+    """Its files are deleted once a job has used them."""
+    derived: bool = False
+    """Its files are rebuilt when absent. Workers cache them, and backups leave them out."""
 
     @property
-    def storage(self) -> Storage:
-        return storages[self.alias]
+    def storage(self) -> PrivateStorage:
+        storage = storages[self.alias]
+        assert isinstance(storage, PrivateStorage)
+        return storage
 
     def name(self, key: str) -> str:
         return f"{self.folder}/{key[:2]}/{key}"
 
+    def keys(self) -> Iterator[str]:
+        return (name.split("/", 2)[-1] for name in self.storage.walk(self.folder))
+
     def exists(self, key: str) -> bool:
-        return self.storage.exists(self.name(key))
+        return (self.derived and key in self._cache) or self.storage.exists(self.name(key))
 
     def open(self, key: str) -> IO[bytes]:
         return self.storage.open(self.name(key))
@@ -67,6 +84,11 @@ class Store:
             with scratch_file.open("rb") as stream:
                 self.storage.save(self.name(key), _ScratchFile(stream))
 
+    def take_all(self, scratch_files: Mapping[str, Path]) -> None:
+        """Several at a time, since each waits on a disk or on the network. The first failure ends it."""
+        with ThreadPoolExecutor(_TRANSFERS_AT_ONCE) as pool:
+            list(pool.map(self.take, scratch_files, scratch_files.values()))
+
     def add(self, source: Path) -> str:
         """Store a copy of someone else's file, and return its checksum."""
         with scratch_folder() as scratch:
@@ -75,26 +97,63 @@ class Store:
             self.take(sha256, copy)
         return sha256
 
+    def copy_to(self, key: str, path: Path) -> None:
+        with self.open(key) as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
     @contextmanager
-    def local_path(self, key: str) -> Iterator[Path]:
-        """The file on this machine's disk, for as long as the block lasts."""
-        if isinstance(self.storage, FileSystemStorage):
+    def local_path(self, key: str, *, sha256: str = "") -> Iterator[Path]:
+        """The file on this machine's disk, for as long as the block lasts.
+
+        It is checked first, so that what we damaged is never held against the team that sent it.
+        """
+        expected = key if self.keyed_by_checksum else sha256
+        with self._on_disk(key) as path:
+            if expected and checksum(path) != expected:
+                raise DamagedFile(self.name(key))
+            yield path
+
+    @contextmanager
+    def _on_disk(self, key: str) -> Iterator[Path]:
+        if isinstance(self.storage, LocalStorage):
             yield Path(self.storage.path(self.name(key))).resolve(strict=True)
-            return
-        with scratch_folder() as scratch, self.open(key) as stream:
-            with (scratch / key).open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
-            yield scratch / key
+        elif self.derived:
+            with self._cache.path(key, partial(self.copy_to, key)) as path:
+                yield path
+        else:
+            with scratch_folder() as scratch:
+                self.copy_to(key, scratch / key)
+                yield scratch / key
+
+    @property
+    def _cache(self) -> FileCache:
+        return FileCache(settings.HOME / "cache" / self.folder, settings.LABEL_CACHE_BYTES)
 
 
-uploads = Store("default", "uploads")
+uploads = Store("default", "uploads", transient=True)
 """Archives that wait to be unpacked, by run id."""
-upload_parts = Store("default", "parts")
+upload_parts = Store("default", "parts", transient=True)
 """Parts of resumable uploads, in a folder for each upload."""
-bundle_files = Store("default", "bundles")
-public_files = Store("default", "public")
-answers = Store("labels", "answers")
+bundle_files = Store("default", "bundles", keyed_by_checksum=True)
+public_files = Store("default", "public", keyed_by_checksum=True)
+answers = Store("labels", "answers", keyed_by_checksum=True)
 """Answers and sample submissions as they were imported. No view may use the labels storage."""
-prepared_labels = Store("labels", "prepared")
-"""Answers in the grader's own format: a cache, rebuilt whenever a file is absent."""
+prepared_labels = Store("labels", "prepared", derived=True)
+"""Answers in the grader's own format, by the answers' checksum and the grader's version."""
 signing_keys = Store("labels", "keys")
+
+STORES = {store.folder: store for store in list(globals().values()) if isinstance(store, Store)}
+"""Every store above, so that `backup` and `fsck` cannot miss one."""
+
+
+def private_storages() -> set[PrivateStorage]:
+    return {store.storage for store in STORES.values()}
+
+
+def is_reachable() -> bool:
+    try:
+        for storage in private_storages():
+            storage.check()
+    except Exception:  # noqa: BLE001 (each backend has errors of its own)
+        return False
+    return True

@@ -12,11 +12,15 @@ from platformdirs import user_data_path
 
 def open_home() -> Path:
     """`MEDALBOARD_HOME`, created if need be. It holds labels, so only its owner may enter it."""
-    home = Path(os.environ.get("MEDALBOARD_HOME") or user_data_path("medalboard")).expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for folder in ("broker", "scratch"):
-        (home / folder).mkdir(mode=0o700, exist_ok=True)
+    home = private_folder(os.environ.get("MEDALBOARD_HOME") or user_data_path("medalboard"))
+    private_folder(home / "broker")
     return home
+
+
+def private_folder(path: Path | str) -> Path:
+    folder = Path(path).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def read_or_create_secret(path: Path, generate: Callable[[], str] = lambda: secrets.token_urlsafe(50)) -> str:

@@ -1,11 +1,19 @@
+import errno
+import logging
 from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.core.exceptions import BadRequest, PermissionDenied, SuspiciousOperation
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.defaultfilters import filesizeformat
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
+
+from server import files
+
+logger = logging.getLogger(__name__)
 
 FORM_BYTES = 2 * 1024**2
 
@@ -33,6 +41,30 @@ class BodyLimitMiddleware(MiddlewareMixin):
         if int(length) > allowance + FORM_BYTES:
             return _refuse(request, 413, upload_limit_message(allowance or FORM_BYTES))
         return None
+
+
+class NulMiddleware(MiddlewareMixin):
+    """Forms and serializers refuse NUL, as PostgreSQL does. This covers what reaches a query directly."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponseBase | None:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return _refuse(request, 400, _("The address holds a NUL character."))
+        return None
+
+
+class OutageMiddleware(MiddlewareMixin):
+    """Tells a client to come back, where the database, the storage or the disk has failed us."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if isinstance(error, Http404 | PermissionDenied | BadRequest | SuspiciousOperation):
+            return None
+        is_disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        if not (isinstance(error, OperationalError) or is_disk_full or not files.is_reachable()):
+            return None
+        logger.error("%s %s met an outage.", request.method, request.path, exc_info=error)
+        response = _refuse(request, 503, _("The server cannot do this just now. Try again shortly."))
+        response["Retry-After"] = "5"
+        return response
 
 
 def _refuse(request: HttpRequest, status: int, message: str) -> HttpResponseBase:

@@ -126,6 +126,8 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "server.middleware.BodyLimitMiddleware",
+    "server.middleware.NulMiddleware",
+    "server.middleware.OutageMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -192,7 +194,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 def _storage(folder: str) -> dict[str, object]:
     if not S3_BUCKET:
-        return {"BACKEND": "server.storage.local.LocalStorage", "OPTIONS": {"location": HOME / folder}}
+        location = private_folder(HOME / folder)
+        return {"BACKEND": "server.storage.local.LocalStorage", "OPTIONS": {"location": location}}
     endpoint_url = env.str("MEDALBOARD_S3_ENDPOINT_URL", default="") or None
     options = {"bucket_name": S3_BUCKET, "endpoint_url": endpoint_url, "location": folder}
     return {"BACKEND": "server.storage.s3.S3Storage", "OPTIONS": options}

@@ -5,6 +5,7 @@ from grading.sandbox.errors import (
     MemoryLimitExceeded,
     SandboxCrashed,
     SandboxError,
+    SandboxKilled,
     SandboxUnavailable,
     TimeLimitExceeded,
 )
@@ -19,6 +20,7 @@ __all__ = [
     "Sandbox",
     "SandboxCrashed",
     "SandboxError",
+    "SandboxKilled",
     "SandboxUnavailable",
     "TimeLimitExceeded",
     "protections",

@@ -2,6 +2,7 @@
 
 import json
 import selectors
+import signal
 import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grading.sandbox.errors import MemoryLimitExceeded, SandboxCrashed, SandboxUnavailable, TimeLimitExceeded
+from grading.sandbox.errors import (
+    MemoryLimitExceeded,
+    SandboxCrashed,
+    SandboxKilled,
+    SandboxUnavailable,
+    TimeLimitExceeded,
+)
 from grading.sandbox.launcher import Launcher
 from grading.sandbox.limits import Limits
 from grading.sandbox.protocol import ExitCode, Request, Status
@@ -86,7 +93,7 @@ class _Transcript:
 
     def conclude(self, limits: Limits) -> Measurement:
         if not self.status:
-            raise SandboxCrashed(_CRASHED, detail="The fork server stopped during the call.")
+            raise SandboxKilled(_CRASHED, detail="The fork server stopped during the call.")
         status = Status.decode(bytes(self.status))
         output = self.output.decode(errors="replace")
         if status.exit_code == ExitCode.RETURNED:
@@ -99,7 +106,8 @@ class _Transcript:
                 f"The memory limit of {limits.memory_bytes // MIB:,} MiB was exceeded.", output
             )
         ending = f"Killed by signal {-status.exit_code}" if killed else f"Exit code {status.exit_code}"
-        raise SandboxCrashed(_CRASHED, detail=f"{ending}.\n{output}")
+        crash = SandboxKilled if -status.exit_code in (signal.SIGKILL, signal.SIGTERM) else SandboxCrashed
+        raise crash(_CRASHED, detail=f"{ending}.\n{output}")
 
     def _result(self) -> Any:
         try:

@@ -21,5 +21,9 @@ class SandboxCrashed(SandboxError):
     """The function raised, or its process was killed or gave no usable reply."""
 
 
+class SandboxKilled(SandboxCrashed):
+    """Something outside ended it or its fork server: a person, or the kernel for want of memory."""
+
+
 class SandboxUnavailable(SandboxError):
     """The function was never called: a required protection is absent, or the fork server does not start."""

@@ -1,7 +1,8 @@
 """What a worker can take. It claims no job that this does not admit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.db.models import Q
 
 from server.jobs.models import Job
@@ -11,6 +12,12 @@ from server.jobs.models import Job
 class Capacity:
     replayable: frozenset[str] = frozenset()
     """The competitions whose public data it holds. Empty without a working replay sandbox."""
+    memory_bytes: int = field(default_factory=lambda: settings.WORKER_MEMORY_BYTES)
+    memory_in_use: int = 0
 
     def admits(self) -> Q:
-        return ~Q(kind=Job.Kind.REPLAY) | Q(attempt__competition__in=self.replayable)
+        has_data = ~Q(kind=Job.Kind.REPLAY) | Q(attempt__competition__in=self.replayable)
+        return has_data & Q(memory_bytes__lte=self.memory_bytes)
+
+    def has_room_for(self, job: Job) -> bool:
+        return self.memory_in_use + job.memory_bytes <= self.memory_bytes

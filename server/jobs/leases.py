@@ -1,4 +1,4 @@
-"""A job belongs to one worker at a time. Every step here is a conditional update on that lease."""
+"""A job belongs to one worker at a time. Every step after the claim is conditional on its lease."""
 
 import uuid
 from collections.abc import Iterator
@@ -7,14 +7,12 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from server.jobs.capacity import Capacity
 from server.jobs.models import Job
 from server.runs.models import Run
-
-_CANDIDATES = 8
 
 
 class LeaseLost(Exception):
@@ -29,22 +27,25 @@ def claimable(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(status=Job.Status.QUEUED, queue=queue, available_at__lte=Now())
 
 
-def claim_next(queue: str, worker: str, capacity: Capacity = Capacity()) -> Job | None:  # noqa: B008
+@transaction.atomic
+def claim_next(queue: str, worker: str, capacity: Capacity | None = None) -> Job | None:
+    """A large job whose turn has come waits for room. If small ones could pass it, it might wait for ever."""
+    capacity = capacity or Capacity()
     fitting = claimable(queue).filter(capacity.admits()).order_by("turn", "id")
-    while candidates := list(fitting.values_list("id", flat=True)[:_CANDIDATES]):
-        for job_id in candidates:
-            lease = uuid.uuid4()
-            won = claimable(queue).filter(id=job_id)
-            if won.update(
-                status=Job.Status.RUNNING,
-                lease=lease,
-                lease_expires_at=Now() + settings.JOB_LEASE,
-                worker=worker,
-                tries=F("tries") + 1,
-                started_at=Now(),
-            ) and (job := Job.objects.filter(id=job_id, lease=lease).first()):
-                return job
-    return None
+    job = fitting.select_for_update(of=["self"], no_key=True, skip_locked=True).first()
+    if job is None or not capacity.has_room_for(job):
+        return None
+    job.status, job.lease, job.worker = Job.Status.RUNNING, uuid.uuid4(), worker
+    job.tries += 1
+    Job.objects.filter(id=job.id).update(
+        status=job.status,
+        lease=job.lease,
+        lease_expires_at=Now() + settings.JOB_LEASE,
+        worker=worker,
+        tries=job.tries,
+        started_at=Now(),
+    )
+    return job
 
 
 def renew(leases: list[uuid.UUID]) -> set[uuid.UUID]:
@@ -60,6 +61,7 @@ def release(job: Job, *, delay: timedelta, error: str) -> None:
         status=Job.Status.QUEUED,
         lease=None,
         available_at=Now() + delay,
+        tries=job.tries,
         strikes=job.strikes,
         last_error=error,
     )
@@ -70,7 +72,7 @@ def finishing(job: Job, status: Job.Status = Job.Status.DONE, error: str = "") -
     """The transaction in which a job's result is written. Yields its run, locked."""
     with transaction.atomic():
         # The run first, as everywhere else, so that a withdrawal cannot deadlock with us.
-        run = Run.objects.select_for_update().get(id=job.run_id)
+        run = Run.objects.select_for_update(no_key=True).get(id=job.run_id)
         if not _held(job).update(status=status, lease=None, finished_at=Now(), last_error=error):
             raise LeaseLost
         yield run

@@ -38,6 +38,7 @@ class Job(models.Model):
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     turn = models.PositiveBigIntegerField(help_text="Lower goes first. Teams' turns interleave.")
+    memory_bytes = models.PositiveBigIntegerField(db_default=0, help_text="What it is expected to need.")
     available_at = models.DateTimeField(db_default=Now())
     lease = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
@@ -80,6 +81,7 @@ class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=200)
     queues = models.JSONField()
     concurrency = models.PositiveSmallIntegerField()
+    memory_bytes = models.PositiveBigIntegerField(db_default=0, help_text="For all its grading together.")
     sandbox = models.TextField(help_text="The protections that its kernel offers.")
     replay_caps = models.CharField(
         max_length=20, blank=True, help_text="What caps its replays. Empty if it cannot run any."

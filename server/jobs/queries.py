@@ -1,9 +1,20 @@
+from django.db.models import Max
+
 from server.jobs.models import Job, Queue, Worker
 from server.runs.models import Run
 
 
 def is_served(queue: str) -> bool:
     return any(queue in queues for queues in Worker.objects.online().values_list("queues", flat=True))
+
+
+def memory_lacking_for(run: Run) -> int | None:
+    """What its largest waiting job needs, if workers are online and none of them has that much."""
+    needed = run.jobs.filter(status=Job.Status.QUEUED).aggregate(most=Max("memory_bytes"))["most"]
+    if not needed:
+        return None
+    offered = [worker.memory_bytes for worker in Worker.objects.online() if Queue.GRADING in worker.queues]
+    return needed if offered and needed > max(offered) else None
 
 
 def jobs_ahead_of(run: Run) -> int | None:

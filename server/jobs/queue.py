@@ -8,6 +8,7 @@ from django.db.models import Max, Min, Q, QuerySet
 from django.db.models.functions import Now
 
 from server.jobs.celery import wake_workers
+from server.jobs.memory import expected_memory
 from server.jobs.models import Job, Queue
 from server.runs.models import Attempt, Run
 
@@ -26,10 +27,11 @@ def enqueue(
         serving=Min("turn", default=0), own_last=Max("turn", filter=Q(run__team=run.team_id), default=-1)
     )
     first_turn = max(waiting["serving"], waiting["own_last"] + 1)
+    needs = zip(attempts, expected_memory(kind, attempts), strict=True)
     Job.objects.bulk_create(
         [
-            Job(kind=kind, queue=queue, run=run, attempt=attempt, turn=turn)
-            for turn, attempt in enumerate(attempts, start=first_turn)
+            Job(kind=kind, queue=queue, run=run, attempt=attempt, turn=turn, memory_bytes=memory_bytes)
+            for turn, (attempt, memory_bytes) in enumerate(needs, start=first_turn)
         ],
         ignore_conflicts=True,
     )

@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from grading.sandbox import Limits, Sandbox
+from server.text import storable
 
 
 @cache
@@ -21,4 +22,4 @@ def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequenc
         memory_bytes=settings.SANDBOX_MEMORY_BYTES,
         threads=settings.SANDBOX_THREADS,
     )
-    return shared_sandbox().run(function, arguments, readable=readable, limits=limits)
+    return storable(shared_sandbox().run(function, arguments, readable=readable, limits=limits))

@@ -6,7 +6,7 @@ from typing import Any
 from celery import signals
 
 from grading.devices import Device
-from server.jobs.celery import app, wake_workers
+from server.jobs.celery import app
 from server.jobs.models import Queue
 from server.jobs.sandbox import shared_sandbox
 from server.jobs.worker import this_worker
@@ -15,32 +15,26 @@ from server.jobs.worker import this_worker
 def run_worker(queues: Sequence[str], concurrency: int, *, replays: int, devices: Sequence[Device]) -> int:
     """Threads are enough, because the work itself happens in the sandbox's processes."""
     this_worker.devices = devices
-    for queue, threads in ((Queue.REPLAY, replays), (Queue.GPU, len(devices))):
-        if queue in queues:
-            this_worker.open_lanes(queue, threads)
-
-    def on_ready(**_details: Any) -> None:
-        this_worker.start(queues, concurrency)
-        if Queue.GRADING in queues:
-            wake_workers(Queue.GRADING, concurrency)
+    threads: dict[str, int] = {Queue.GRADING: concurrency, Queue.REPLAY: replays, Queue.GPU: len(devices)}
+    for queue in queues:
+        this_worker.open_lanes(queue, threads[queue])
 
     def on_shutting_down(**_details: Any) -> None:
         this_worker.stop()
 
-    signals.worker_ready.connect(on_ready)
     signals.worker_shutting_down.connect(on_shutting_down)
     signals.setup_logging.connect(_keep_django_logging)
     celery_worker = app.Worker(
         hostname=this_worker.name,
         queues=list(queues),
-        pool="threads",
-        concurrency=concurrency,
+        pool="solo",
         quiet=True,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
     )
     try:
+        this_worker.start(queues, concurrency)  # Now, and not once the broker answers.
         celery_worker.start()
     finally:
         this_worker.sign_off()

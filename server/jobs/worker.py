@@ -4,12 +4,12 @@ import logging
 import os
 import socket
 import threading
-import time
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.db.models.functions import Now
 
 from grading.devices import Device, Reservation, reserve
@@ -24,23 +24,23 @@ logger = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    """Celery's threads grade. The other queues' jobs can take a day, so each has threads of its own."""
+    """Each queue has threads of its own, as a replay can take a day. Celery's messages only wake them."""
 
     def __init__(self, devices: Sequence[Device] = ()) -> None:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.devices = devices
         self.capacity = Capacity()
         self._stopping = threading.Event()
+        self._signed_off = threading.Event()
+        self._heart: threading.Thread | None = None
+        self._claiming = threading.Lock()
         self._assignments: dict[uuid.UUID, Assignment] = {}
         self._calls: dict[str, threading.Event] = {}
         self._lanes: list[threading.Thread] = []
 
     def answer(self, queue: str) -> None:
         """A message says that the queue has jobs."""
-        if call := self._calls.get(queue):
-            call.set()
-        else:
-            self.drain(queue)
+        self._calls[queue].set()
 
     def drain(self, queue: str) -> None:
         """Work until the queue has nothing that we can take. Any number of threads may do so at once."""
@@ -58,9 +58,10 @@ class WorkerProcess:
             "queues": list(queues),
             "concurrency": concurrency,
             "sandbox": protections().describe(),
-            "replay_caps": host.check_sandbox().capped_by if self._lanes else "",
+            "replay_caps": host.check_sandbox().capped_by if set(queues) != {Queue.GRADING} else "",
         }
-        threading.Thread(target=self._beat_forever, args=[details], name="heartbeat", daemon=True).start()
+        self._heart = threading.Thread(target=self._beat_forever, args=[details], name="heartbeat")
+        self._heart.start()
         for lane in self._lanes:
             lane.start()
 
@@ -75,6 +76,9 @@ class WorkerProcess:
         for lane in self._lanes:
             if lane.is_alive():
                 lane.join()
+        self._signed_off.set()
+        if self._heart:
+            self._heart.join()
         Worker.objects.filter(name=self.name).delete()
 
     def beat(self, details: dict[str, object]) -> None:
@@ -85,7 +89,11 @@ class WorkerProcess:
             return
         if details.get("replay_caps"):
             self._survey()
-        offer = {"devices": list(map(str, self.devices)), "competitions": sorted(self.capacity.replayable)}
+        offer = {
+            "devices": list(map(str, self.devices)),
+            "competitions": sorted(self.capacity.replayable),
+            "memory_bytes": self.capacity.memory_bytes,
+        }
         Worker.objects.update_or_create(name=self.name, defaults={**details, **offer, "seen_at": Now()})
 
     def _survey(self) -> None:
@@ -93,17 +101,24 @@ class WorkerProcess:
 
     def _work_once(self, queue: str) -> bool:
         if queue != Queue.GPU:
-            return self._perform(leases.claim_next(queue, self.name, self.capacity))
+            return self._perform(self._claim(queue))
         if not leases.claimable(queue).filter(self.capacity.admits()).exists():
             return False  # Opening a GPU's node wakes the GPU.
         with reserve(self.devices) as gpu:  # Before the claim, so that no job waits on a busy worker.
-            return gpu is not None and self._perform(leases.claim_next(queue, self.name, self.capacity), gpu)
+            return gpu is not None and self._perform(self._claim(queue, gpu))
 
-    def _perform(self, job: Job | None, gpu: Reservation | None = None) -> bool:
+    def _claim(self, queue: str, gpu: Reservation | None = None) -> Job | None:
+        with self._claiming:  # Or two threads would count on the same free memory.
+            in_use = sum(one.memory_bytes for one in self._assignments.copy().values())
+            job = leases.claim_next(queue, self.name, replace(self.capacity, memory_in_use=in_use))
+            if job and job.lease:
+                job.assignment = self._assignments[job.lease] = Assignment(gpu, job.memory_bytes)
+        return job
+
+    def _perform(self, job: Job | None) -> bool:
         if job is None:
             return False
         assert job.lease
-        job.assignment = self._assignments[job.lease] = Assignment(gpu)
         if self._stopping.is_set():  # It was set while we claimed.
             job.assignment.recalled.set()
         try:
@@ -113,7 +128,7 @@ class WorkerProcess:
         return True
 
     def _serve(self, queue: str) -> None:
-        """It looks unasked too, since the message may have gone to a worker that cannot take the job."""
+        """It looks unasked too, since the broker may be down, or have woken a worker that is busy."""
         call = self._calls[queue]
         while not self._stopping.is_set():
             call.clear()
@@ -127,13 +142,14 @@ class WorkerProcess:
         connection.close()
 
     def _beat_forever(self, details: dict[str, object]) -> None:
-        while True:
+        while not self._signed_off.is_set():
             try:
                 close_old_connections()
                 self.beat(details)
-            except DatabaseError:
-                logger.warning("The heartbeat could not reach the database.", exc_info=True)
-            time.sleep(settings.JOB_LEASE.total_seconds() / 4)
+            except Exception:
+                logger.exception("A heartbeat failed.")
+            self._signed_off.wait(settings.JOB_LEASE.total_seconds() / 4)
+        connection.close()
 
 
 this_worker = WorkerProcess()

@@ -51,7 +51,7 @@ def start_regrade(*, user: User, reason: str, competitions: Collection[str] = ()
 def apply_regrade(regrade: Regrade, *, user: User) -> Regrade:
     regrade = _close(regrade, RegradeState.APPLIED, user)
     touched = Run.objects.filter(id__in=regrade.changes.values("attempt__run"))
-    runs = [run for run in touched.order_by("id").select_for_update() if not run.is_closed]
+    runs = [run for run in touched.order_by("id").select_for_update(no_key=True) if not run.is_closed]
     if blockers := apply_blockers(regrade):
         raise Conflict(*blockers)
     for run in runs:

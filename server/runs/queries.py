@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -10,7 +11,7 @@ from server.audits.models import Finding, FindingStatus
 from server.audits.queries import finding_blockers
 from server.catalog.models import Competition
 from server.jobs.models import Queue
-from server.jobs.queries import is_served, jobs_ahead_of
+from server.jobs.queries import is_served, jobs_ahead_of, memory_lacking_for
 from server.replays.queries import what_replays_wait_for
 from server.runs.models import Attempt, Outcome, Review, Run, State
 
@@ -98,6 +99,11 @@ def waiting_for(run: Run) -> list[str]:
     ahead = jobs_ahead_of(run)
     if ahead is not None and not is_served(Queue.GRADING):
         reasons.append(_("No worker is online. Work starts as soon as one is."))
+    elif ahead is not None and (needed := memory_lacking_for(run)):
+        reasons.append(
+            _("An attempt needs %(memory)s of memory, which no worker that is online has.")
+            % {"memory": filesizeformat(needed)}
+        )
     elif ahead:
         reasons.append(
             ngettext("%(count)d job is ahead in the queue.", "%(count)d jobs are ahead in the queue.", ahead)

@@ -1,5 +1,7 @@
 """The only place where a run changes state."""
 
+import logging
+
 from django.utils.translation import gettext as _
 
 from server.accounts.models import User
@@ -8,6 +10,8 @@ from server.errors import Conflict
 from server.jobs.queue import cancel
 from server.runs.models import Event, Run, State
 from server.runs.notifications import announce_event
+
+logger = logging.getLogger(__name__)
 
 _NEXT_STATES: dict[str, set[State]] = {
     State.RECEIVED: {State.GRADING, State.REFUSED, State.REJECTED, State.WITHDRAWN},
@@ -19,7 +23,7 @@ _NEXT_STATES: dict[str, set[State]] = {
 
 def lock(run: Run) -> Run:
     """The run as it is now, ours until the transaction ends. Every writer starts here."""
-    return Run.objects.select_for_update().get(id=run.id)
+    return Run.objects.select_for_update(no_key=True).get(id=run.id)
 
 
 def move(run: Run, state: State, *, reason: str, actor: User | None = None) -> None:
@@ -33,6 +37,7 @@ def move(run: Run, state: State, *, reason: str, actor: User | None = None) -> N
         )
     run.state = state
     run.save()
+    logger.info("Run %s is now %s.", run.id, state.value, extra={"run_id": run.id})
     log(run, Event.Kind.STATE, reason=reason, actor=actor)
     if run.is_closed:
         cancel(run.jobs.all())

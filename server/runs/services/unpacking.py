@@ -39,8 +39,7 @@ def unpack_bundle(job: Job) -> None:
             with finishing(job) as run:
                 _refuse(run, str(refusal))
         else:
-            for file in bundle.tree.files.values():
-                files.bundle_files.take(file.sha256, file.location)
+            files.bundle_files.take_all({file.sha256: file.location for file in bundle.tree.files.values()})
             with finishing(job) as run:
                 _record(run, bundle)
     files.uploads.delete(job.run_id.hex)
@@ -62,7 +61,7 @@ def _read(run: Run, scratch: Path) -> _Bundle:
         entries=settings.MAX_BUNDLE_ENTRIES,
         seeds=settings.MAX_SEEDS,
     )
-    with files.uploads.local_path(run.id.hex) as path, path.open("rb") as archive:
+    with files.uploads.local_path(run.id.hex, sha256=run.bundle_sha256) as path, path.open("rb") as archive:
         tree = bundles.unpack(archive, scratch, limits)
     manifest = _own_manifest(tree).overridden_by(run.manifest)
     benchmark = named_benchmark(manifest.benchmark) if manifest.benchmark else _likeliest_benchmark(run, tree)

@@ -16,6 +16,7 @@ from server.runs.queries import waiting_for
 from server.runs.services.reviews import retry_attempt, withdraw_run
 from tests.support.bundles import CACTUS, FOLDER, case
 from tests.support.factories import graded_run
+from tests.support.live import wait_for
 
 
 def claim():
@@ -149,14 +150,15 @@ def test_a_waiting_run_says_whether_a_worker_is_online(unpacked):
     assert waiting_for(unpacked) == []
 
 
-def test_the_sweep_wakes_a_worker_for_a_job_whose_message_was_lost(unpacked, settings):
-    def messages():
-        return len(list((settings.HOME / "broker").glob("*.grading.msg")))
-
-    before = messages()
-    sweep()
-    assert messages() == before
-
-    WorkerProcess().beat({"queues": ["grading"], "concurrency": 4})
-    sweep()
-    assert messages() == before + 1
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_finds_a_job_whose_message_was_lost(import_labels, receive, settings):
+    settings.SWEEP_INTERVAL = timedelta(seconds=0.1)
+    import_labels(CACTUS)
+    worker = WorkerProcess()  # No broker is connected to it.
+    worker.open_lanes("grading", 1)
+    worker.start(["grading"], 1)
+    try:
+        receive({f"{FOLDER}/submission.csv": case(CACTUS, "perfect")})
+        assert wait_for(Grade.objects.first, "the grade").score == 1.0
+    finally:
+        worker.sign_off()

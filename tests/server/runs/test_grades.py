@@ -90,9 +90,7 @@ def test_prepared_labels_are_rebuilt_when_they_are_gone(import_labels, submit):
     assert results(submit(seed_folders(SPOOKY, "good")))[0][:2] == ("scored", expected_score(SPOOKY, "good"))
 
 
-def test_grading_works_on_a_storage_with_no_local_files(import_labels, submit, settings):
-    memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
-    settings.STORAGES = {**settings.STORAGES, "default": memory, "labels": memory}
+def test_grading_works_on_a_storage_with_no_local_files(import_labels, submit, in_s3):
     import_labels(CACTUS)
 
     assert results(submit(seed_folders(CACTUS, "perfect"))) == [("scored", 1.0, "gold")]
