@@ -29,6 +29,25 @@ def serve(
     raise typer.Exit(serve_forever(host, port, demo=demo))
 
 
+def web(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+) -> None:
+    """Migrate, then run the site alone, under Gunicorn."""
+    from cli.serving import become_web_server
+
+    start_django()
+    become_web_server(host, port)
+
+
+def scheduler() -> None:
+    """Run the sweep alone: it puts lost jobs back, and sends mail."""
+    from cli.serving import sweep_forever
+
+    start_django()
+    sweep_forever()
+
+
 def worker(
     queues: Annotated[str, typer.Option(help="Separated by commas. By default, all that it can serve.")] = "",
     device: Annotated[
@@ -59,7 +78,7 @@ def worker(
 
 
 def manage(context: typer.Context) -> None:
-    """Django's commands, and import_labels, import_benchmark and create_token."""
+    """Django's commands, and import_labels, create_token, backup, restore, fsck and others."""
     run_management_command(context.args, program="medalboard manage")
 
 

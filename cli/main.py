@@ -18,7 +18,9 @@ app.command()(remote.status)
 app.command()(remote.leaderboard)
 app.command()(remote.withdraw)
 app.command()(hosting.serve)
+app.command()(hosting.web)
 app.command()(hosting.worker)
+app.command()(hosting.scheduler)
 app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
 )(hosting.manage)

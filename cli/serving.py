@@ -1,10 +1,12 @@
-"""`medalboard serve`: the site and a worker as child processes, and the sweep in this one."""
+"""The site and the sweep, each alone, or together with a worker as `medalboard serve`."""
 
 import ipaddress
 import os
 import signal
 import socket
+import sys
 import threading
+from typing import NoReturn
 
 import typer
 from django.conf import settings
@@ -18,14 +20,12 @@ def serve_forever(host: str, port: int, *, demo: bool) -> int:
 
     listener = _listen(host, port)
     os.environ["MEDALBOARD_LISTENING_AT"] = _address(listener)
-    stopping = threading.Event()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until the children run, just unwind.
     children = [_web(listener, host), Child("worker", ["-m", "cli", "worker"], os.environ)]
     try:
         migrate()
         welcome = _install_demo() if demo else []
-        for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(stop_signal, lambda *_arguments: stopping.set())
+        stopping = _stop_requests()
         typer.echo("\n".join([f"Medalboard is at {_address(listener)}", *welcome]))
         note(f"Its state is in {settings.HOME}. Press Ctrl+C to stop.")
         _supervise(children, stopping)
@@ -36,6 +36,29 @@ def serve_forever(host: str, port: int, *, demo: bool) -> int:
     finally:
         stop_all(children)
     return 0
+
+
+def become_web_server(host: str, port: int) -> NoReturn:
+    """Gunicorn takes this process's place, so that signals reach it."""
+    from server.operations.schema import migrate
+
+    listener = _listen(host, port)
+    migrate()
+    listener.set_inheritable(True)
+    server = _web(listener, host)
+    typer.echo(f"Medalboard is at {_address(listener)}")
+    os.execve(sys.executable, server.command, server.environment)  # noqa: S606
+
+
+def sweep_forever() -> None:
+    _supervise([], _stop_requests())
+
+
+def _stop_requests() -> threading.Event:
+    stopping = threading.Event()
+    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop_signal, lambda *_arguments: stopping.set())
+    return stopping
 
 
 def _supervise(children: list[Child], stopping: threading.Event) -> None:

@@ -31,6 +31,10 @@ class Child:
     _started_at: float = field(default=0, init=False)
     _early_exits: int = field(default=0, init=False)
 
+    @property
+    def command(self) -> list[str]:
+        return [sys.executable, "-P", *self.arguments]  # -P: never import from the current folder.
+
     def keep_running(self) -> None:
         if self._process:
             if (status := self._process.poll()) is None:
@@ -42,7 +46,7 @@ class Child:
             note(f"The {self.name} stopped with status {status}, and is being started again.")
         self._started_at = time.monotonic()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", *self.arguments],  # -P: never import from the current folder.
+            self.command,
             env=self.environment,
             pass_fds=self.shared_descriptors,
             stdin=subprocess.DEVNULL,

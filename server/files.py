@@ -146,13 +146,18 @@ STORES = {store.folder: store for store in list(globals().values()) if isinstanc
 """Every store above, so that `backup` and `fsck` cannot miss one."""
 
 
-def private_storages() -> set[PrivateStorage]:
+def _storages() -> set[PrivateStorage]:
     return {store.storage for store in STORES.values()}
+
+
+def set_up() -> None:
+    for storage in _storages():
+        storage.set_up()
 
 
 def is_reachable() -> bool:
     try:
-        for storage in private_storages():
+        for storage in _storages():
             storage.check()
     except Exception:  # noqa: BLE001 (each backend has errors of its own)
         return False

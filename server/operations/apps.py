@@ -18,6 +18,8 @@ class OperationsConfig(AppConfig):
     name = "server.operations"
 
     def ready(self) -> None:
+        from server.operations import checks  # noqa: F401 (they register themselves)
+
         # As Django does for permissions: whatever migrates a database also leaves it usable.
         # Only apps with models send the signal.
         post_migrate.connect(_load_shipped_data, sender=apps.get_app_config("catalog"))

@@ -12,6 +12,10 @@ class PrivateStorage(Storage):
         """The name of every file under a folder, at any depth."""
         raise NotImplementedError
 
+    def is_public(self, name: str) -> bool:
+        """Whether a stored file can be had without credentials."""
+        return False
+
     def set_up(self) -> None:
         """Make the place where the files go, if it needs making."""
 

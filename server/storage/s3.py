@@ -48,7 +48,6 @@ class S3Storage(PrivateStorage, s3.S3Storage):  # type: ignore[misc]
         self._client.head_bucket(Bucket=self.bucket_name)
 
     def is_public(self, name: str) -> bool:
-        """Whether a stored file can be had without credentials."""
         try:
             self.unsigned_connection.meta.client.head_object(**self._address(name))
         except ClientError as error:
