@@ -9,6 +9,7 @@ from frontend.views import (
     findings,
     leaderboards,
     regrades,
+    replays,
     reviews,
     runs,
     status,
@@ -20,6 +21,7 @@ attempt_pages = [
     path("files/<int:file_id>/", attempts.AttemptFileView.as_view(), name="attempt-file"),
     path("retry/", reviews.RetryAttemptView.as_view(), name="attempt-retry"),
     path("void/", reviews.VoidAttemptView.as_view(), name="attempt-void"),
+    path("replay/", replays.ReplayAttemptView.as_view(), name="attempt-replay"),
 ]
 
 run_pages: list[URLPattern | URLResolver] = [
@@ -30,6 +32,7 @@ run_pages: list[URLPattern | URLResolver] = [
     path("withdraw/", runs.WithdrawView.as_view(), name="run-withdraw"),
     path("review/", reviews.ReviewView.as_view(), name="run-review"),
     path("attach/", reviews.AttachView.as_view(), name="run-attach"),
+    path("replay/", replays.ReplaySampleView.as_view(), name="run-replay"),
     path("findings/", findings.WorkbenchView.as_view(), name="run-findings"),
     path("findings/<int:finding_id>/resolve/", findings.ResolveFindingView.as_view(), name="finding-resolve"),
     path("findings/<int:finding_id>/reply/", findings.ReplyView.as_view(), name="finding-reply"),

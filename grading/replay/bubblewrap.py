@@ -55,7 +55,7 @@ def arguments(plan: Plan, reach: Callable[[Path], Path]) -> list[str]:
             for one in mounts
         ),
         *((cover, ("--tmpfs",)) for cover in covers),
-        *((PurePosixPath(path), ("--symlink", to)) for path, to in {**_LINKS, **plan.links}.items()),
+        *((PurePosixPath(path), ("--symlink", to)) for path, to in (*_LINKS.items(), *plan.links.items())),
     ]
     folders = (*_SCRATCH_FOLDERS, WORKING_FOLDER, *(output.parent for output in plan.outputs))
     words = [

@@ -124,7 +124,7 @@ def _own_cgroups(process: Path) -> dict[str, Path]:
     """The folder of the cgroup that the worker started in, by controller."""
     if not (process / "cgroup").exists():
         return {}
-    memberships = {}
+    memberships: dict[str, PurePosixPath] = {}
     for line in (process / "cgroup").read_text().splitlines():
         _number, controllers, path = line.split(":", 2)
         memberships |= dict.fromkeys(controllers.split(","), PurePosixPath(path.removesuffix(_WORKER_LEAF)))

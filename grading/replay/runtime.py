@@ -12,7 +12,7 @@ from grading.devices import Device
 from grading.replay.plan import Mount, ReplayUnavailable
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache")
+_SYSTEM_SETTINGS = (Path("/etc/alternatives"), Path("/etc/fonts"), Path("/etc/ld.so.cache"))
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 # Never a whole prefix: `python -m venv .` makes a project's own folder one.
 _PARTS_OF_A_PREFIX = ("bin", "include", "lib", "lib64", "pyvenv.cfg")

@@ -44,6 +44,10 @@ class Tally:
     finished: int
 
     @property
+    def unfinished(self) -> int:
+        return self.size - self.finished
+
+    @property
     def is_enough(self) -> bool:
         """A replay that failed, or has not finished, counts against it."""
         return self.size > 0 and 100 * self.matched >= PERCENT_TO_REPRODUCE * self.size

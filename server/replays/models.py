@@ -89,6 +89,16 @@ class Replay(models.Model):
             return ReplayCause(self.cause)
         return ReplayCause.CLOSED if self.state == ReplayState.FAILED else None
 
+    @property
+    def hours(self) -> float | None:
+        return None if self.seconds is None else self.seconds / 3600
+
+    @property
+    def withheld_files(self) -> list[tuple[str, str]]:
+        """By path from the attempt's folder."""
+        folder = f"{self.attempt.folder}/"
+        return sorted((path.removeprefix(folder), reason) for path, reason in self.withheld.items())
+
 
 class Sample(ImmutableModel):
     """The attempts on which a run's trust rests. It is drawn once, so nobody can try for a luckier one."""

@@ -33,6 +33,7 @@ STAFF_PAGES = {
     "attachment": "/runs/{reported}/attach/",
     "workbench": "/runs/{questioned}/findings/",
     "ruling": "/runs/{questioned}/rules/label_access/resolve/",
+    "replay": "/runs/{published}/replay/",
     "regrades": "/regrades/",
     "refused run": "/runs/{refused}/",
     "file": "{file}",

@@ -8,6 +8,7 @@ from server.replays.models import Placement, Replay, ReplayCause, ReplayState
 from server.replays.queries import why_waiting
 
 _MOST_AT_ONCE = 1000
+_FROM_THE_CODE: dict[str, Any] = {"errors": [], "log": None, "withheld": None}
 
 
 class ReplayRequestSerializer(Shape):
@@ -55,4 +56,4 @@ class ReplaySerializer(serializers.ModelSerializer[Replay]):
 
     def to_representation(self, replay: Replay) -> dict[str, Any]:
         shown = super().to_representation(replay)
-        return shown if self.context["sees_artifacts"] else {**shown, "log": None, "withheld": None}
+        return shown if self.context["sees_artifacts"] else {**shown, **_FROM_THE_CODE}
