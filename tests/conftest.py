@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
-pytest_plugins = ["tests.support.fixtures", "tests.support.skips", "tests.support.stack"]
+pytest_plugins = [
+    "tests.support.fixtures",
+    "tests.support.world",
+    "tests.support.skips",
+    "tests.support.stack",
+]
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ register = template.Library()
 
 @register.simple_tag
 def signup_is_open() -> bool:
-    return settings.ACCOUNT_SIGNUP_ENABLED
+    return bool(settings.ACCOUNT_SIGNUP_ENABLED)
 
 
 @register.simple_tag

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -33,6 +33,6 @@ class TokensView(SignedInMixin, FormView[TokenForm]):
 
 class RevokeView(SignedInMixin):
     def post(self, request: HttpRequest, digest: str) -> HttpResponse:
-        revoke_token(self.user, digest)
+        revoke_token(get_object_or_404(live_tokens(self.user), digest=digest))
         messages.success(request, _("The token was revoked."))
         return redirect("tokens")

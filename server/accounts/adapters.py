@@ -21,7 +21,8 @@ class VerificationStage(EmailVerificationStage):  # type: ignore[misc]
     """The operator vouches for the users that they make, who may have no address at all."""
 
     def handle(self) -> tuple[HttpResponse | None, bool]:
-        return super().handle() if self.login.user.signed_up else (None, True)
+        user = self.login.user  # None when allauth only feigns a sign-up, to hide that an address is taken.
+        return (None, True) if user and not user.signed_up else super().handle()
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

@@ -43,5 +43,5 @@ def issue_token(user: User, *, name: str, lifetime: timedelta = TOKEN_LIFETIME) 
     return str(token)
 
 
-def revoke_token(user: User, digest: str) -> None:
-    ApiToken.objects.filter(user=user, digest=digest).delete()
+def revoke_token(token: ApiToken) -> None:
+    token.delete()

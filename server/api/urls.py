@@ -10,10 +10,12 @@ from server.api.views import (
     competitions,
     exports,
     findings,
+    format_checks,
     leaderboards,
     regrades,
     replays,
     runs,
+    status,
     uploads,
 )
 from server.boards.caching import cached_until_next_edition
@@ -68,6 +70,8 @@ urlpatterns = [
     path("competitions/", competitions.Competitions.as_view(), name="competitions"),
     path("competitions/<slug:id>/", competitions.CompetitionDetail.as_view(), name="competition"),
     path("competitions/<slug:id>/results/", competitions.CompetitionResults.as_view(), name="results"),
+    path("competitions/<slug:id>/validate/", format_checks.FormatCheck.as_view(), name="validate"),
+    path("status/", status.ServiceStatus.as_view(), name="status"),
     path("leaderboards/<slug:benchmark>.<table:suffix>", exports.BoardExport.as_view(), name="export-board"),
     path("runs/<uuid:id>/rates.<table:suffix>", exports.RatesExport.as_view(), name="export-rates"),
     path("runs/<uuid:id>/attempts.<table:suffix>", exports.AttemptsExport.as_view(), name="export-attempts"),

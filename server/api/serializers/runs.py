@@ -9,6 +9,7 @@ from server.api.serializers.entries import EntrySerializer
 from server.api.serializers.figures import FiguresSerializer
 from server.boards.figures import Scoresheet
 from server.boards.models import PublishedResult
+from server.jobs.queries import jobs_ahead_of
 from server.runs import lineage, queries
 from server.runs.models import Event, Review, Run, Track, Trust
 from server.runs.permissions import sees_scores
@@ -74,6 +75,9 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 class RunDetailSerializer(RunSerializer):
     warnings = serializers.ListField(child=serializers.CharField())
     waiting_for = serializers.SerializerMethodField()
+    queue_position = serializers.SerializerMethodField(
+        help_text="1 while it is being worked on, or is next. Null when it has no job in the grading queue."
+    )
     splits = serializers.SerializerMethodField(help_text="Empty while scores are hidden.")
     history = serializers.SerializerMethodField()
     superseded_by = serializers.SerializerMethodField(
@@ -85,7 +89,7 @@ class RunDetailSerializer(RunSerializer):
         fields = [
             *RunSerializer.Meta.fields,
             *("bundle_name", "bundle_size", "bundle_sha256", "seed_inference", "warnings"),
-            *("artifacts_public", "replaces", "waiting_for", "splits", "history"),
+            *("artifacts_public", "replaces", "waiting_for", "queue_position", "splits", "history"),
             *("supersedes", "superseded_by", "team_runs"),
         ]
         read_only_fields = fields
@@ -99,6 +103,10 @@ class RunDetailSerializer(RunSerializer):
 
     def get_waiting_for(self, run: Run) -> list[str]:
         return queries.waiting_for(run)
+
+    def get_queue_position(self, run: Run) -> int | None:
+        ahead = jobs_ahead_of(run)
+        return None if ahead is None else ahead + 1
 
     @extend_schema_field(FiguresSerializer(many=True))
     def get_splits(self, run: Run) -> Any:
