@@ -48,7 +48,10 @@ _HARMLESS_ADDRESS = re.compile(
 )
 _MAX_REMEMBERED = 50_000
 
-_cue = lru_cache(maxsize=32)(Cue)
+
+@lru_cache(maxsize=32)
+def _cue(*patterns: str) -> Cue:
+    return Cue(*patterns, unless=_HARMLESS_ADDRESS)
 
 
 def audit_attempt(
@@ -111,6 +114,10 @@ class _FileAudit:
             elif form is not Form.LOG:
                 self._judge_source(passage)
             elif self._deserves_tracing(passage):
+                is_thorough = self._attempt.allowance >= 0
+                self._session.looks_for_tables = is_thorough or _cue(manual_labels.CUE).occurs_in(
+                    passage.text
+                )
                 self._judge_code(passage)
         if form is not Form.LOG and not self._session.is_complete:
             raise Unreadable("Some of its code could not be read as Python, and was left out.")
@@ -132,15 +139,11 @@ class _FileAudit:
         if signature in self._traced:
             return False
         self._attempt.allowance -= len(text)
-        if self._attempt.allowance < 0 and not self._has_a_cue(text):
+        if self._attempt.allowance < 0 and not self._attempt.code_cue.occurs_in(text):
             return False
         if len(self._traced) < _MAX_REMEMBERED:
             self._traced.add(signature)
         return True
-
-    def _has_a_cue(self, code: str) -> bool:
-        cue = self._attempt.code_cue
-        return cue.occurs_in(code) and cue.occurs_in(_HARMLESS_ADDRESS.sub("", code))
 
     def _judge_code(self, code: Passage) -> None:
         for deed in self._session.trace(code):
@@ -167,7 +170,7 @@ class _FileAudit:
 
     def _judge_source(self, code: Passage) -> None:
         self._attempt.source_allowance -= len(code.text)
-        if self._attempt.source_allowance < 0 and not self._has_a_cue(code.text):
+        if self._attempt.source_allowance < 0 and not self._attempt.code_cue.occurs_in(code.text):
             raise Unreadable("The attempt has over 16 MiB of code, so this file was only skimmed.")
         self._judge_code(code)
         if found := fingerprint_passage(code, self._path):

@@ -1,5 +1,6 @@
 """Finding, at hundreds of megabytes a second, the few places in a log that deserve a close reading."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import re2
@@ -10,14 +11,16 @@ _REACH = 1000
 class Cue:
     """Patterns in RE2's syntax, in any case. RE2 takes linear time, whatever a stranger's log holds."""
 
-    def __init__(self, *patterns: str) -> None:
+    def __init__(self, *patterns: str, unless: re.Pattern[str] | None = None) -> None:
+        """A match does not count if `unless` matches at the same place, which RE2 has no way to say."""
+        self._unless = unless
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.max_mem = 32 * 2**20
         self._pattern = re2.compile(f"(?im){'|'.join(patterns)}".encode(), options)
 
     def occurs_in(self, text: str) -> bool:
-        return self._pattern.search(_byte_per_character(text)) is not None
+        return self.finder(text)(0) < len(text)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         return (match.span() for match in self._pattern.finditer(_byte_per_character(text)))
@@ -28,9 +31,11 @@ class Cue:
 
         def next_from(position: int) -> int:
             nonlocal found
-            if found < position:
+            while found < position:
                 match = self._pattern.search(data, position)
                 found = match.start() if match else len(data)
+                if match and self._unless and self._unless.match(text, found):
+                    position = found + 1
             return found
 
         return next_from

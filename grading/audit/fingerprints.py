@@ -19,7 +19,7 @@ from grading.audit.reading.files import Form, form_of, read_notebook, read_scrip
 RUN_LENGTH = 20
 WINDOW = 8
 MAX_FINGERPRINTS = 4000
-MIN_SHARED = 40
+MIN_SHARED = 50
 MIN_SIMILARITY = 0.6
 
 

@@ -30,6 +30,8 @@ class Session:
     ) -> None:
         self.is_complete = True
         """False once some of the code could not be followed."""
+        self.looks_for_tables = True
+        """Typed predictions are the slowest thing to look for."""
         self.python_variables: dict[str, Value] = {}
         self._import_module = import_module
         self._watched_field = watched_field
@@ -89,7 +91,9 @@ class Session:
         tracer = PythonTracer(passage, flow, self.python_variables, self._import_module, self._watched_field)
         self.is_complete &= tracer.trace(tree)
         try:
-            typed = typed_predictions(flow) if SUBMISSION.search(passage.text) else ()
+            typed = (
+                typed_predictions(flow) if self.looks_for_tables and SUBMISSION.search(passage.text) else ()
+            )
             tracer.found += (Deed(Act.TYPE_IN, what, passage, line - 1) for line, what in typed)
         except RecursionError:
             self.is_complete = False

@@ -27,6 +27,8 @@ _KEY = (
 )
 _ISO = r"(\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d)(?::\d\d(?:([.,])\d+)?)?( ?[+-]\d\d:?\d\d\b)?"
 _EPOCH = r"([12]\d{7})\d\d(?:\d{3})?\b()()"
+# Most lines of a busy log repeat the minute of the line before, and can be dropped in one step.
+_SAME_MINUTE = re.compile(r"((\n\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d)[^\n]*+)(?:\2[^\n]*+)++")
 _MONTH_DAY = r"([A-Z][a-z]{2} +\d\d? \d\d:\d\d):\d\d()"
 
 
@@ -100,7 +102,7 @@ class StampReader:
         self._time_of_day = 0.0
 
     def read(self, block: Block) -> Iterator[Stamp]:
-        text = f"\n{block.text}"
+        text = _SAME_MINUTE.sub(r"\1", f"\n{block.text}")
         for style in (style for style in _STYLES if style.cue.occurs_in(text)):
             position = 0
             for (moment, mark, zone), _ in groupby(style.pattern.findall(text)):

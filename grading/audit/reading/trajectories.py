@@ -94,8 +94,8 @@ def _speaker(key: str, record: Node) -> Speaker | None:
     for node in record.lineage():
         if "observation" in node.labels and "action" not in node.labels:
             return Speaker.ENVIRONMENT
-        for label in _ROLE_LABELS:
-            if speaker := SPEAKERS.get(node.labels.get(label, "").lower()):
+        for label in filter(node.labels.__contains__, _ROLE_LABELS):
+            if speaker := SPEAKERS.get(node.labels[label].lower()):
                 return speaker
         if speaker := _speaker_of_key(node.key):
             return speaker
@@ -154,6 +154,8 @@ def _shown(field: Field) -> Passage:
 
 
 def _joined(kind: Kind, field: Field) -> Passage:
+    if field.lines[0] == field.lines[-1] and field.pieces[0].endswith("\n"):
+        return Passage(kind, plain("".join(field.pieces).removesuffix("\n")), field.lines[:1])
     rows = [piece.removesuffix("\n") for piece in field.pieces]
     text, lines = "\n".join(rows), field.lines
     if lines[0] != lines[-1] and text.count("\n") >= len(rows):
