@@ -2,12 +2,15 @@
 
 import os
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli.bootstrap import run_management_command, start_django
 from cli.output import fail, note
+
+if TYPE_CHECKING:
+    from grading.devices import Device as Gpu
 
 
 class Device(StrEnum):
@@ -51,7 +54,8 @@ def scheduler() -> None:
 def worker(
     queues: Annotated[str, typer.Option(help="Separated by commas. By default, all that it can serve.")] = "",
     device: Annotated[
-        Device, typer.Option(help="`cpu` leaves this machine's GPUs alone, and `cuda` insists on one.")
+        Device,
+        typer.Option(help="`cpu` leaves this machine's GPUs alone, and `cuda` grades on one at any size."),
     ] = Device.AUTO,
     concurrency: Annotated[int, typer.Option(min=1, help="Grading jobs at a time.")] = min(
         os.cpu_count() or 1, 4
@@ -71,6 +75,7 @@ def worker(
     if device is Device.CUDA and not gpus:
         fail(f"No usable NVIDIA device was found in {settings.DEVICE_DIR}.")
     _check_sandbox()
+    gpus = _admit_gpus(gpus, forced=device is Device.CUDA)
     with room_for_cgroups():
         chosen = _choose_queues([name.strip() for name in queues.split(",") if name.strip()], bool(gpus))
         status = run_worker(chosen, concurrency, replays=replays, devices=gpus)
@@ -80,6 +85,18 @@ def worker(
 def manage(context: typer.Context) -> None:
     """Django's commands, and import_labels, create_token, backup, restore, fsck and others."""
     run_management_command(context.args, program="medalboard manage")
+
+
+def _admit_gpus(gpus: "list[Gpu]", *, forced: bool) -> "list[Gpu]":
+    from django.conf import settings
+
+    from server.jobs.gpu_grading import gpu_grading
+
+    gpu_grading.min_rows = 0 if forced else settings.GPU_MIN_ROWS
+    fit = gpu_grading.admit(gpus)
+    if forced and not gpu_grading.devices:
+        fail("No GPU can grade here. It needs PyTorch, from the `gpu` extra, and to agree with the CPU.")
+    return fit
 
 
 def _choose_queues(asked: list[str], has_gpu: bool) -> list[str]:

@@ -23,3 +23,4 @@ class Verdict:
     errors: tuple[str, ...] = ()
     score_if_repaired: float | None = None
     """What an invalid file would score after an unambiguous repair. Shown, and never counted."""
+    device: str = "cpu"

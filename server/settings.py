@@ -1,5 +1,6 @@
 """Django's settings, read from the environment. docs/configuration.md lists the variables."""
 
+import os
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -67,6 +68,7 @@ REPLAY_DISK_BYTES = _positive("MEDALBOARD_REPLAY_DISK_BYTES", 4 * GIB)
 REPLAY_PROCESSES = _positive("MEDALBOARD_REPLAY_PROCESSES", 2048)
 REPLAY_LOG_BYTES = _positive("MEDALBOARD_REPLAY_LOG_BYTES", 64 * 1024)
 DEVICE_DIR = Path(env.str("MEDALBOARD_DEVICE_DIR", default="/dev"))
+GPU_MIN_ROWS = _positive("MEDALBOARD_GPU_MIN_ROWS", 1) if "MEDALBOARD_GPU_MIN_ROWS" in os.environ else None
 
 JOB_LEASE = timedelta(seconds=_positive("MEDALBOARD_LEASE_SECONDS", 30))
 SWEEP_INTERVAL = timedelta(seconds=_positive("MEDALBOARD_SWEEP_SECONDS", 5))

@@ -3,13 +3,14 @@
 import math
 import sys
 
-from grading.metrics.arrays import Array, namespace_of
+from grading.metrics.arrays import Array, heavy, namespace_of
 
 # The reference grader clips at the first where it relies on scikit-learn, and at the second elsewhere.
 _CLIP = sys.float_info.epsilon
 _KAGGLE_CLIP = 1e-15
 
 
+@heavy
 def roc_auc(truth: Array, predicted: Array) -> float:
     """The share of (positive, negative) pairs in the right order, a tie counting half. NaN without pairs."""
     xp = namespace_of(truth, predicted)
@@ -54,11 +55,13 @@ def label_weighted_ranking_precision(truth: Array, predicted: Array) -> float:
     return float(xp.mean(xp.astype(hits, xp.float64) / xp.astype(ranks, xp.float64)))
 
 
+@heavy
 def binary_log_loss(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
     return _mean_surprise(xp.where(truth == 1, predicted, 1 - predicted))
 
 
+@heavy
 def multiclass_log_loss(truth: Array, predicted: Array) -> float:
     """Takes a column for each class, with `truth` one-hot. Rows are not rescaled."""
     return _mean_surprise(predicted[truth == 1])

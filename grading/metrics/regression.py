@@ -2,19 +2,22 @@
 
 import math
 
-from grading.metrics.arrays import Array, namespace_of
+from grading.metrics.arrays import Array, heavy, namespace_of
 
 
+@heavy
 def mean_absolute_error(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
     return float(xp.mean(xp.abs(predicted - truth)))
 
 
+@heavy
 def root_mean_squared_error(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
     return float(xp.sqrt(xp.mean(xp.square(predicted - truth))))
 
 
+@heavy
 def root_mean_squared_log_error(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
     return root_mean_squared_error(xp.log1p(truth), xp.log1p(predicted))

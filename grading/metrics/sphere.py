@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grading.metrics.arrays import Array, namespace_of
+from grading.metrics.arrays import Array, heavy, namespace_of
 
 
 class Directions(NamedTuple):
@@ -19,6 +19,11 @@ def angular_errors(truth: Directions, predicted: Directions) -> Array:
     xp = namespace_of(*truth, *predicted)
     x, y, z = (a * b for a, b in zip(_unit_vectors(truth), _unit_vectors(predicted), strict=True))
     return xp.acos(xp.clip(x + y + z, -1.0, 1.0))
+
+
+@heavy
+def total_angular_error(truth: Directions, predicted: Directions) -> float:
+    return float(namespace_of(*truth).sum(angular_errors(truth, predicted)))
 
 
 def haversine_angles(truth: Places, predicted: Places) -> Array:

@@ -10,9 +10,11 @@ from grading.sandbox.errors import (
     TimeLimitExceeded,
 )
 from grading.sandbox.limits import Limits
+from grading.sandbox.protocol import DeviceAccess
 from grading.sandbox.support import Protections, protections
 
 __all__ = [
+    "DeviceAccess",
     "Limits",
     "Measurement",
     "MemoryLimitExceeded",

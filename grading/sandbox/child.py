@@ -13,6 +13,7 @@ from pkgutil import resolve_name
 from typing import NoReturn
 
 from grading.sandbox import landlock, linux, seccomp
+from grading.sandbox.libraries import DRIVER_FACTS
 from grading.sandbox.limits import Limits
 from grading.sandbox.protocol import ExitCode, Request, Settings
 
@@ -25,15 +26,23 @@ class Confinement:
     libraries: list[str]
     fork_server_pid: int
 
-    def enter(self, readable: list[str], limits: Limits) -> None:
+    def enter(self, request: Request, limits: Limits) -> None:
+        device = request.device
         limits.impose()
         if sys.platform == "linux":
             linux.drop_privileges()
             linux.die_with_parent(self.fork_server_pid)
         if self.settings.landlock_abi:
-            landlock.restrict([*self.libraries, *readable], self.settings.landlock_abi)
+            readable = [*self.libraries, *request.readable, *(DRIVER_FACTS if device else ())]
+            # CUDA names its threads through /proc, and does not start if it cannot.
+            writable = [*device.nodes, "/proc/self/task"] if device else []
+            landlock.restrict(readable, self.settings.landlock_abi, writable)
+        if device:
+            if not self.settings.landlock_abi:
+                raise PermissionError("Without Landlock, nothing would keep this process to its own device.")
+            resolve_name(device.start)(**device.arguments)
         if self.settings.seccomp:
-            seccomp.restrict()
+            seccomp.restrict(for_device=device is not None)
 
 
 def run(confinement: Confinement, limits: Limits, *, channel: int, output: int) -> NoReturn:
@@ -66,7 +75,7 @@ def _leave_fork_server(channel: int, output: int) -> None:
 def _answer(confinement: Confinement, limits: Limits) -> None:
     with os.fdopen(_CHANNEL, "rb", closefd=False) as incoming:
         request = Request.decode(incoming.read())
-    confinement.enter(request.readable, limits)
+    confinement.enter(request, limits)
     result = resolve_name(request.function)(**request.arguments)
     with os.fdopen(_CHANNEL, "wb", closefd=False) as outgoing:
         outgoing.write(json.dumps(result).encode())

@@ -20,7 +20,7 @@ from grading.sandbox.errors import (
 )
 from grading.sandbox.launcher import Launcher
 from grading.sandbox.limits import Limits
-from grading.sandbox.protocol import ExitCode, Request, Status
+from grading.sandbox.protocol import DeviceAccess, ExitCode, Request, Status
 from grading.sandbox.support import protections
 
 MIB = 2**20
@@ -49,16 +49,30 @@ class Sandbox:
         self._launcher = Launcher(preload)
 
     def run(
-        self, function: str, arguments: Mapping[str, Any], *, readable: Sequence[Path], limits: Limits
+        self,
+        function: str,
+        arguments: Mapping[str, Any],
+        *,
+        readable: Sequence[Path],
+        limits: Limits,
+        device: DeviceAccess | None = None,
     ) -> Any:
         """Return `function(**arguments)`, where `function` is written "package.module:name"."""
-        return self.measure(function, arguments, readable=readable, limits=limits).result
+        return self.measure(function, arguments, readable=readable, limits=limits, device=device).result
 
     def measure(
-        self, function: str, arguments: Mapping[str, Any], *, readable: Sequence[Path], limits: Limits
+        self,
+        function: str,
+        arguments: Mapping[str, Any],
+        *,
+        readable: Sequence[Path],
+        limits: Limits,
+        device: DeviceAccess | None = None,
     ) -> Measurement:
         """As `run`, with what the call consumed."""
-        request = Request(function, dict(arguments), [str(path.absolute()) for path in readable]).encode()
+        request = Request(
+            function, dict(arguments), [str(path.absolute()) for path in readable], device
+        ).encode()
         with self._child(limits) as (channel, output, status):
             # The fork server keeps the time limit. This deadline is only for a fork server that hangs.
             patience = limits.seconds + _GRACE_SECONDS

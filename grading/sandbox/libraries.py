@@ -19,6 +19,19 @@ _SYSTEM_FACTS = (
     "/sys/devices/system/cpu",
     "/usr/share/zoneinfo",
 )
+DRIVER_FACTS = (
+    "/proc/devices",
+    "/proc/driver/nvidia",
+    "/proc/self",
+    "/proc/sys/vm/mmap_min_addr",
+    "/sys/bus/pci/devices",
+    "/sys/devices/system/memory",
+    "/sys/devices/system/node",
+    "/sys/module/nvidia",
+    "/sys/module/nvidia_uvm",
+    "/usr/local/nvidia",
+)
+"""What NVIDIA's driver reads, for a process that is lent a GPU."""
 
 
 def library_paths(imported: Iterable[str]) -> list[str]:

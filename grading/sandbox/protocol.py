@@ -47,10 +47,24 @@ class Settings(Message):
 
 
 @dataclass(frozen=True)
+class DeviceAccess:
+    nodes: list[str]
+    start: str
+    """A function that starts the driver. It runs under Landlock, but before seccomp and any user's data."""
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Request(Message):
     function: str
     arguments: dict[str, Any]
     readable: list[str]
+    device: DeviceAccess | None = None
+
+    @classmethod
+    def decode(cls, data: bytes | str) -> Self:
+        fields = json.loads(data)
+        return cls(**fields | {"device": fields["device"] and DeviceAccess(**fields["device"])})
 
 
 @dataclass(frozen=True)

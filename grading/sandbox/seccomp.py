@@ -49,18 +49,26 @@ def is_available() -> bool:
     return True
 
 
-def restrict() -> None:
+def restrict(*, for_device: bool = False) -> None:
     import pyseccomp
 
     # On ENOSYS libraries fall back to an older call: notably from clone3, whose flags no filter can read.
     allowed = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
     allowed.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
-    for name, conditions in _rules():
+    allowed.set_attr(pyseccomp.Attr.CTL_TSYNC, 1)  # a driver has started threads by now
+    for name, conditions in (*(_device_rules() if for_device else ()), *_rules()):
         comparisons = (
             pyseccomp.Arg(position, pyseccomp.MASKED_EQ, mask, value) for position, value, mask in conditions
         )
         allowed.add_rule(pyseccomp.ALLOW, name, *comparisons)
     allowed.load()
+
+
+def _device_rules() -> Iterator[tuple[str, list[_Argument]]]:
+    """A driver opens its nodes again as it goes. Landlock says which."""
+    for name in ("ioctl", "mmap", "get_mempolicy", "mbind", "set_mempolicy", "pipe2"):
+        yield name, []
+    yield "openat", [_Argument(2, os.O_RDWR, mask=os.O_ACCMODE | os.O_CREAT | os.O_TRUNC)]
 
 
 def _rules() -> Iterator[tuple[str, list[_Argument]]]:

@@ -7,6 +7,7 @@ from grading.verdicts import Verdict
 from server import files
 from server.catalog.labels import prepared_labels
 from server.catalog.models import Competition, LabelVersion
+from server.jobs.gpu_grading import gpu_grading
 from server.jobs.sandbox import run_sandboxed
 
 _VERDICT = TypeAdapter(Verdict)
@@ -17,16 +18,15 @@ def judge(competition: Competition, labels: LabelVersion, sha256: str, size: int
     if size > limit:
         return oversize_verdict(size, limit)
     with files.bundle_files.local_path(sha256) as submission, prepared_labels(competition, labels) as truth:
-        reply = run_sandboxed(
-            "grading.engine:grade_files",
-            {
-                "competition": competition.id,
-                "declaration": competition.declaration,
-                "submission": str(submission),
-                "labels": str(truth),
-            },
-            readable=[submission, truth],
-        )
+        arguments = {
+            "competition": competition.id,
+            "declaration": competition.declaration,
+            "submission": str(submission),
+            "labels": str(truth),
+        }
+        readable = [submission, truth]
+        reply = gpu_grading.grade(arguments, rows=labels.rows, readable=readable)
+        reply = reply or run_sandboxed("grading.engine:grade_files", arguments, readable=readable)
     return _VERDICT.validate_python(reply)
 
 

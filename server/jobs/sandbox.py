@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from grading.sandbox import Limits, Sandbox
+from grading.sandbox import DeviceAccess, Limits, Sandbox
 from server.text import storable
 
 
@@ -16,10 +16,14 @@ def shared_sandbox() -> Sandbox:
     return Sandbox(preload=["grading.engine", "grading.audit.sandboxed"], required=settings.PRODUCTION)
 
 
-def run_sandboxed(function: str, arguments: dict[str, Any], *, readable: Sequence[Path]) -> Any:
+def run_sandboxed(
+    function: str, arguments: dict[str, Any], *, readable: Sequence[Path], device: DeviceAccess | None = None
+) -> Any:
     limits = Limits(
         seconds=settings.SANDBOX_SECONDS,
         memory_bytes=settings.SANDBOX_MEMORY_BYTES,
         threads=settings.SANDBOX_THREADS,
     )
-    return storable(shared_sandbox().run(function, arguments, readable=readable, limits=limits))
+    return storable(
+        shared_sandbox().run(function, arguments, readable=readable, limits=limits, device=device)
+    )

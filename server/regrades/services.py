@@ -98,7 +98,7 @@ def _rescored(attempt: Attempt) -> Grade | None:
         competition.grader_version,
     ):
         return None
-    return new_grade(attempt, Verdict(Outcome.SCORED, score=old.score), old.labels)
+    return new_grade(attempt, Verdict(Outcome.SCORED, score=old.score, device=old.device), old.labels)
 
 
 def _close(regrade: Regrade, state: RegradeState, user: User) -> Regrade:

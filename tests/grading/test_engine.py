@@ -238,6 +238,7 @@ def test_the_sandbox_entry_point_replies_in_json(write, tmp_path):
         "score": SCORE,
         "errors": [],
         "score_if_repaired": None,
+        "device": "cpu",
     }
 
 

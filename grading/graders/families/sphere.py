@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from grading.graders.grader import Grader, Metric, Rows
-from grading.metrics.sphere import Directions, Places, angular_errors, haversine_angles
+from grading.metrics.arrays import is_on_device
+from grading.metrics.sphere import Directions, Places, haversine_angles, total_angular_error
 from grading.tables.cells import NUMBER, TEXT, WHOLE_NUMBER
 from grading.tables.header import ExtraColumns
 
@@ -14,12 +15,13 @@ _EARTH_RADIUS_METRES = 6_371_000
 _DEGREES = ("LatitudeDegrees", "LongitudeDegrees")
 # Small enough for the kernel's temporary arrays to stay in the processor's cache.
 _EVENTS_PER_BATCH = 10_000
+_EVENTS_PER_DEVICE_BATCH = 2_000_000
 
 
 def _mean_angular_error(rows: Rows) -> float:
     totals = (
-        angular_errors(_directions(batch.truth), _directions(batch.predicted.frame)).sum()
-        for batch in rows.batches(_EVENTS_PER_BATCH)
+        total_angular_error(_directions(batch.truth), _directions(batch.predicted.frame))
+        for batch in rows.batches(_EVENTS_PER_DEVICE_BATCH if is_on_device() else _EVENTS_PER_BATCH)
     )
     return math.fsum(totals) / len(rows)
 

@@ -35,6 +35,7 @@ class AttemptSerializer(serializers.ModelSerializer[Attempt]):
     label_version = serializers.IntegerField(source="grade.labels.number", allow_null=True)
     labels_match_official = serializers.BooleanField(source="grade.labels.matches_official", allow_null=True)
     threshold_version = serializers.IntegerField(source="grade.thresholds.number", allow_null=True)
+    device = serializers.CharField(source="grade.device", allow_null=True, allow_blank=True)
     grader_version = serializers.CharField(source="grade.grader_version", allow_null=True)
     corrections = serializers.SerializerMethodField(
         help_text="Where a reported run's own grading report disagrees with our thresholds or medals."
@@ -45,7 +46,7 @@ class AttemptSerializer(serializers.ModelSerializer[Attempt]):
         fields = [
             *("id", "competition", "seed", "outcome", "score", "medal", "above_median", "errors"),
             *("score_if_repaired", "superseded", "voided", "void_reason", "corrections"),
-            *("label_version", "labels_match_official", "threshold_version", "grader_version"),
+            *("label_version", "labels_match_official", "threshold_version", "grader_version", "device"),
         ]
         read_only_fields = fields
 

@@ -90,6 +90,7 @@ class Grade(ImmutableModel):
     labels = models.ForeignKey(LabelVersion, null=True, on_delete=models.PROTECT, related_name="+")
     thresholds = models.ForeignKey(ThresholdVersion, on_delete=models.PROTECT, related_name="+")
     grader_version = models.CharField(max_length=20, blank=True)
+    device = models.CharField(max_length=200, blank=True, help_text="What computed the score, if we did.")
 
     class Meta:
         constraints = [

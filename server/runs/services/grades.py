@@ -105,6 +105,7 @@ def new_grade(attempt: Attempt, verdict: Verdict, labels: LabelVersion | None = 
         labels=labels,
         thresholds=competition.thresholds,
         grader_version=competition.grader_version if labels else "",
+        device=verdict.device if labels else "",
     )
 
 
