@@ -16,10 +16,10 @@ _SOURCE = PurePosixPath("/run/source")
 _DEVICES = ("/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero")
 _SCRATCH_FOLDERS = ("/dev/shm", "/tmp")  # noqa: S108
 _LINKS = {
-    "/dev/fd": "/proc/self/fd",
-    "/dev/stdin": "/proc/self/fd/0",
-    "/dev/stdout": "/proc/self/fd/1",
-    "/dev/stderr": "/proc/self/fd/2",
+    PurePosixPath("/dev/fd"): "/proc/self/fd",
+    PurePosixPath("/dev/stdin"): "/proc/self/fd/0",
+    PurePosixPath("/dev/stdout"): "/proc/self/fd/1",
+    PurePosixPath("/dev/stderr"): "/proc/self/fd/2",
 }
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns"),
@@ -55,7 +55,7 @@ def arguments(plan: Plan, reach: Callable[[Path], Path]) -> list[str]:
             for one in mounts
         ),
         *((cover, ("--tmpfs",)) for cover in covers),
-        *((PurePosixPath(path), ("--symlink", to)) for path, to in (*_LINKS.items(), *plan.links.items())),
+        *((path, ("--symlink", to)) for path, to in (_LINKS | plan.links).items()),
     ]
     folders = (*_SCRATCH_FOLDERS, WORKING_FOLDER, *(output.parent for output in plan.outputs))
     words = [
