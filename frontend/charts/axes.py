@@ -32,7 +32,7 @@ class Axis:
     def position(self, value: float) -> float:
         """A value beyond either end is put at that end."""
         start, end = self.transform(self.start), self.transform(self.end)
-        return round(100 * min(max((self.transform(value) - start) / (end - start), 0), 1), 2)
+        return round(100 * min(1.0, max(0.0, (self.transform(value) - start) / (end - start))), 2)
 
     def holds(self, value: float) -> bool:
         return min(self.start, self.end) <= value <= max(self.start, self.end)

@@ -46,7 +46,7 @@ def test_a_run_is_uploaded_graded_approved_and_found_on_the_board(open_page, dem
     expect(row).to_contain_text(rate)
     expect(row).to_contain_text("Verified")
 
-    page.locator("summary", has_text="admin").click()
+    page.get_by_role("banner").get_by_text("admin").click()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
 

@@ -145,7 +145,9 @@ def test_a_long_board_is_paged(visit, monkeypatch):
     assert last.link("Previous") == "?track=undeclared&page=1#reported"
 
 
-@pytest.mark.parametrize("query", [{"split": "nope"}, {"max_hours": "nan"}, {"edition": 999}, {"q": "\0"}])
+@pytest.mark.parametrize(
+    "query", [{"split": "nope"}, {"max_hours": "nan"}, {"edition": 999}, {"q": "x" * 201}]
+)
 def test_a_bad_query_is_refused_with_its_cause(visit, query):
     page = visit("/", **query)
 

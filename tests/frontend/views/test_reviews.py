@@ -52,11 +52,12 @@ def test_blockers_are_listed_and_hold_even_if_the_button_is_pressed(visit, send,
     assert decide(visit, send, run, staff, "approve").status == 409
 
 
-def test_stuck_attempts_can_be_retried_or_voided(visit, send, staff):
+def test_stuck_attempts_can_be_retried_or_voided(visit, send, work, staff):
     run = graded_run({CACTUS: ["error", "error"]})
     page = visit(f"/runs/{run.id}/", staff)
 
     send(page.attributes("#errors form", "action")[0], staff)
+    work()
     after = send(page.attributes("#errors form a", "href")[1], staff, reason="It crashes the grader.")
 
     assert after.table("Grading errors") is None
