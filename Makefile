@@ -3,10 +3,11 @@
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
+INSTALLED_FROM := pyproject.toml constraints.txt $(wildcard frontend/locale/*/LC_MESSAGES/*.po)
 PORT ?= 8000
 export MEDALBOARD_HOME ?= $(CURDIR)/.medalboard
 
-.PHONY: run test lint format pins
+.PHONY: run test lint format messages pins
 
 run: .venv/.run
 	$(BIN)/medalboard serve --demo --port $(PORT)
@@ -24,6 +25,10 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 
+# Adds new strings to the translations, for you to fill in. Installing compiles them.
+messages: .venv/.dev
+	$(BIN)/python -m frontend.locale
+
 # Records what is installed, after you have added or upgraded a package.
 pins:
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
@@ -32,10 +37,10 @@ $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or later was not found. Name it: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.run: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.dev: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.run

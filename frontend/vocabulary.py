@@ -1,7 +1,10 @@
 """Translatable words for what the catalog and the manifest hold in English, or as field names."""
 
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
+
+from grading.graders.grader import EveryOtherColumn, Grader
+from grading.tables.header import ExtraColumns
 
 CATALOG_TERMS = {
     "All": pgettext_lazy("split", "All"),
@@ -47,5 +50,26 @@ REPORT_FIELDS = {
 
 
 def term(name: str) -> str:
-    """The name of a benchmark, split or category. An operator's own names are shown as they are."""
-    return str(CATALOG_TERMS.get(name, name))
+    """Text that we ship or store in English. An operator's or a user's own words are shown as they are."""
+    return str(CATALOG_TERMS.get(name) or gettext(name)) if name else ""
+
+
+def submission_format(grader: Grader) -> str:
+    sentences = [
+        gettext("One row for each of the sample submission’s, matched on %(ids)s.")
+        % {"ids": ", ".join(grader.ids)}
+    ]
+    if isinstance(grader.targets, EveryOtherColumn):
+        columns = {grader.targets.cells.expected: [gettext("each other column of the sample submission")]}
+    else:
+        columns = {}
+        for name, cells in grader.targets.items():
+            columns.setdefault(cells.expected, []).append(name)
+    for expected, names in columns.items():
+        sentences.append(
+            gettext("In %(columns)s: %(what)s.") % {"columns": ", ".join(names), "what": term(expected)}
+        )
+    sentences.append(term(grader.format_note))
+    if grader.extra_columns is ExtraColumns.REFUSED:
+        sentences.append(gettext("No other column is allowed."))
+    return " ".join(filter(None, sentences))

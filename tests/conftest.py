@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.utils import translation
 
 pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
@@ -19,3 +20,10 @@ def real():
     if not shared:
         pytest.skip("MEDALBOARD_SHARED is not set, so the real Kaggle data is not available")
     return Path(shared).resolve() / "real"
+
+
+@pytest.fixture(autouse=True)
+def _default_language():
+    """A request leaves its language active on the thread that served it."""
+    yield
+    translation.deactivate()

@@ -13,6 +13,7 @@ from frontend import vocabulary
 
 register = template.Library()
 register.filter(vocabulary.term)
+register.filter(vocabulary.submission_format)
 
 _FORMAT_NAMES = {"csv": "CSV", "json": "JSON", "md": "Markdown", "tex": "LaTeX"}
 _TONES = {

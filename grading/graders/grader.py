@@ -83,7 +83,7 @@ class Grader:
     version: int = 1
     """Raise it with any change that may alter a score, or what is kept of the answers."""
     format_note: str = ""
-    """What `submission_format` should say beyond what follows from the columns."""
+    """What the site should say of the format, beyond what follows from the columns."""
 
     id_rule: IdRule = IdRule.ONCE_EACH
     extra_columns: ExtraColumns = ExtraColumns.IGNORED
@@ -114,23 +114,6 @@ class Grader:
     def columns(self) -> tuple[str, ...]:
         """A submission's header, as far as it is known without the answers."""
         return (*self.ids, *self.target_cells(header=()))
-
-    @property
-    def submission_format(self) -> str:
-        key = " and ".join(self.ids)
-        if isinstance(self.targets, EveryOtherColumn):
-            contents = f"{self.targets.cells.expected} in each other column of the sample submission"
-        else:
-            names: dict[str, list[str]] = {}
-            for name, cells in self.targets.items():
-                names.setdefault(cells.expected, []).append(name)
-            contents = ", and ".join(f"{expected} in {', '.join(group)}" for expected, group in names.items())
-        sentences = [f"A CSV file with the sample submission's rows, matched on {key}, and {contents}."]
-        if self.format_note:
-            sentences.append(self.format_note)
-        if self.extra_columns is ExtraColumns.REFUSED:
-            sentences.append("No other column is allowed.")
-        return " ".join(sentences)
 
     def target_cells(self, header: Sequence[str]) -> Mapping[str, Cells]:
         """The targets, given the columns of the answers or of the sample submission."""

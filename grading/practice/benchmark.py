@@ -33,21 +33,17 @@ Data: {recipe.credit}
 
 
 def write_benchmark(recipe: BenchmarkRecipe, field: FieldRecipe, folder: Path) -> None:
-    field_sizes = [_write_competition(each, field, folder / each.id) for each in recipe.competitions]
+    for competition in recipe.competitions:
+        _write_competition(competition, field, folder / competition.id)
     _write_yaml(
         folder / "benchmark.yaml",
         **recipe.model_dump(exclude={"competitions"}),
         secret_labels=False,
-        thresholds_note=(
-            f"No people took part: each competition's thresholds come from a field of {min(field_sizes)} "
-            "baseline scikit-learn models, fitted on its training rows and scored on its test rows."
-        ),
         competitions=[each.id for each in recipe.competitions],
     )
 
 
-def _write_competition(recipe: CompetitionRecipe, field: FieldRecipe, folder: Path) -> int:
-    """Returns the size of its field."""
+def _write_competition(recipe: CompetitionRecipe, field: FieldRecipe, folder: Path) -> None:
     split = cut(recipe.data)
     _write_public_files(recipe, split, folder / PUBLIC)
     (folder / ANSWERS).parent.mkdir(exist_ok=True)
@@ -63,7 +59,6 @@ def _write_competition(recipe: CompetitionRecipe, field: FieldRecipe, folder: Pa
         leaderboard=LEADERBOARD,
         public=PUBLIC,
     )
-    return len(leaderboard)
 
 
 def _write_public_files(recipe: CompetitionRecipe, split: Split, folder: Path) -> None:

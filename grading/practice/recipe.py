@@ -52,6 +52,7 @@ class BenchmarkRecipe(_File, frozen=True):
     id: str
     name: str
     description: str
+    thresholds_note: str
     competitions: list[CompetitionRecipe]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from grading.custom_benchmark import read_benchmark
 from grading.manifest import Manifest
@@ -29,7 +30,9 @@ from server.runs.services.uploads import receive_bundle
 ADMIN = "admin"
 _UPLOADER = "practice-baselines"
 _REVIEWER = "demo-setup"
-_APPROVAL = "Approved automatically while the demo was set up. This baseline's code ships with Medalboard."
+_APPROVAL = gettext_noop(
+    "Approved automatically while the demo was set up. This baseline's code ships with Medalboard."
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from itertools import groupby
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from grading.verdicts import Outcome, Verdict
 from server.accounts.models import User
@@ -61,7 +62,7 @@ def apply_regrade(regrade: Regrade, *, user: User) -> Regrade:
         )
         log(run, Event.Kind.REGRADE, reason=regrade.reason, actor=user)
         refresh_standing(run, f"It was regraded: {regrade.reason}")
-        reopen(run, reason="New medals are checked as the first ones were.")
+        reopen(run, reason=gettext_noop("New medals are checked as the first ones were."))
         advance(run)
     return regrade
 

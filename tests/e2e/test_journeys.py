@@ -123,3 +123,17 @@ def test_the_api_browser_works_under_the_content_security_policy(open_page):
     page.goto("/api/v1/docs/")
 
     expect(page.get_by_role("heading", name="Medalboard API")).to_be_visible()
+
+
+def test_a_reader_switches_to_portuguese_and_stays_in_it(open_page):
+    page = open_page(viewport={"width": 375, "height": 720})
+    page.goto("/?split=low")
+
+    page.get_by_role("link", name="Português Brasileiro").click()
+
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ranking do MLE-bench")
+    expect(page).to_have_url(re.compile(r"/\?split=low$"))
+    expect(page.get_by_role("row", name="MLEvolve").first).to_contain_text("80,30")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.get_by_role("link", name="Sobre", exact=True).click()
+    expect(page.locator("html")).to_have_attribute("lang", "pt-br")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from grading.catalog import MLE_BENCH
 from grading.manifest import Manifest
@@ -101,5 +102,5 @@ def _create(entry: Entry, team: Team, bundle: Bundle, run_id: uuid.UUID) -> Run:
         entry_key=_key(entry, bundle.fingerprint),
     )
     add_revision(run, entry.manifest, author=entry.user)
-    log(run, Event.Kind.STATE, reason="The bundle was uploaded.", actor=entry.user)
+    log(run, Event.Kind.STATE, reason=gettext_noop("The bundle was uploaded."), actor=entry.user)
     return run

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 
 from grading.verdicts import Outcome, Verdict
 from server.catalog.judging import judge
@@ -44,7 +45,9 @@ def grade_waiting_attempts() -> int:
         with transaction.atomic():
             locked = lock(run)
             if count := waiting.filter(run=locked).count():
-                resume_grading(locked, waiting.filter(run=locked), reason="Labels were imported.")
+                resume_grading(
+                    locked, waiting.filter(run=locked), reason=gettext_noop("Labels were imported.")
+                )
                 queued += count
     return queued
 

@@ -1,5 +1,6 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from grading.manifest import Manifest
 from server.accounts.models import User
@@ -36,10 +37,10 @@ def edit_manifest(run: Run, manifest: Manifest, *, user: User, merge: bool = Fal
     base = run.manifest if merge else Manifest(benchmark=run.benchmark_id)
     budget = audited_budget(run.manifest)
     if add_revision(run, base.overridden_by(manifest), author=user):
-        log(run, Event.Kind.MANIFEST, reason=f"{run.revision} replaced the one before it.", actor=user)
+        log(run, Event.Kind.MANIFEST, reason=gettext_noop("The team edited the manifest."), actor=user)
         apply_disclosures(run)
     if audited_budget(run.manifest) != budget and run.trust != Trust.REPORTED:
-        reopen(run, reason="The budget was edited, so the audit runs again.")
+        reopen(run, reason=gettext_noop("The budget was edited, so the audit runs again."))
         start_audit(run, run.attempts.all())
         advance(run)
     return run

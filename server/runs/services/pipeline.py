@@ -1,6 +1,7 @@
 """The order of a run's work: each attempt is graded and audited, then the run is cross-checked as a whole."""
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext_noop
 
 from grading.manifest import Manifest
 from server.jobs.models import Job
@@ -45,8 +46,9 @@ def conclude(run: Run) -> None:
     if run.jobs.filter(status__in=Job.ACTIVE, kind__in=[*_PER_ATTEMPT, Job.Kind.CROSS_CHECK]).exists():
         return
     if run.state == State.GRADING:
-        audited = "" if run.trust == Trust.REPORTED else ", and the audit is finished"
-        move(run, State.GRADED, reason=f"Every attempt has an outcome{audited}.")
+        reported = gettext_noop("Every attempt has an outcome.")
+        audited = gettext_noop("Every attempt has an outcome, and the audit is finished.")
+        move(run, State.GRADED, reason=reported if run.trust == Trust.REPORTED else audited)
     elif run.standing and set(run.standing.grade_ids) != _counted_grades(run):
         refresh_standing(run, "More attempts were graded.")
 

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from server.accounts.models import User
 from server.boards.models import PublishedResult
@@ -91,7 +92,9 @@ def retry_attempt(attempt: Attempt, *, reviewer: User) -> None:
     require_staff(reviewer)
     run = _lock_stuck(attempt)
     log(run, Event.Kind.RETRY, reason=f"{attempt} is being graded again.", actor=reviewer)
-    resume_grading(run, run.attempts.filter(id=attempt.id), reason="An attempt is being graded again.")
+    resume_grading(
+        run, run.attempts.filter(id=attempt.id), reason=gettext_noop("An attempt is being graded again.")
+    )
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext_noop
 
 from grading import bundles
 from grading.manifest import Manifest, ManifestError, parse_manifest
@@ -98,18 +98,15 @@ def _record(run: Run, bundle: _Bundle) -> None:
         BundleFile(run=run, path=file.path, size=file.size, sha256=file.sha256)
         for file in bundle.tree.files.values()
     )
-    attempts = _create_attempts(run, contents.attempts, {file.path: file for file in stored})
-    found = f"{len(attempts)} attempt{pluralize(len(attempts))} in {run.seeds} seed{pluralize(run.seeds)}"
-    move(run, State.GRADING, reason=f"The bundle holds {found}.")
+    _create_attempts(run, contents.attempts, {file.path: file for file in stored})
+    move(run, State.GRADING, reason=gettext_noop("The bundle was unpacked."))
     start_grading(run, run.attempts.all())
     if run.trust != Trust.REPORTED:
         start_audit(run, run.attempts.all())
     advance(run)
 
 
-def _create_attempts(
-    run: Run, found: list[bundles.FoundAttempt], stored: dict[str, BundleFile]
-) -> list[Attempt]:
+def _create_attempts(run: Run, found: list[bundles.FoundAttempt], stored: dict[str, BundleFile]) -> None:
     attempts = Attempt.objects.bulk_create(
         Attempt(
             run=run,
@@ -130,4 +127,3 @@ def _create_attempts(
     logs, code = Attempt.logs.through, Attempt.code.through
     logs.objects.bulk_create(logs(**link) for link in links(one.logs for one in found))
     code.objects.bulk_create(code(**link) for link in links(one.code for one in found))
-    return attempts

@@ -17,10 +17,6 @@ def test_a_grader_describes_itself():
     spooky, leaf = grader_for("spooky-author-identification"), grader_for("leaf-classification")
 
     assert (spooky.columns, leaf.columns) == (("id", "EAP", "HPL", "MWS"), ("id",))
-    assert spooky.submission_format == (
-        "A CSV file with the sample submission's rows, matched on id, and a number from 0 to 1 in "
-        "EAP, HPL, MWS. Each row adds up to 1. No other column is allowed."
-    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Threads are listed through /proc")

@@ -28,7 +28,7 @@ def test_approval_publishes_and_every_state_is_logged_with_who_and_why(submit, o
     )
     assert list(run.events.values_list("state", "actor__username", "reason")) == [
         ("received", "owner", "The bundle was uploaded."),
-        ("grading", None, "The bundle holds 1 attempt in 1 seed."),
+        ("grading", None, "The bundle was unpacked."),
         ("graded", None, "Every attempt has an outcome, and the audit is finished."),
         ("published", "reviewer", "Looks right."),
     ]
