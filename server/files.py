@@ -63,7 +63,7 @@ class Store:
         return (name.split("/", 2)[-1] for name in self.storage.walk(self.folder))
 
     def exists(self, key: str) -> bool:
-        return (self.derived and key in self._cache) or self.storage.exists(self.name(key))
+        return (self._is_cached and key in self._cache) or self.storage.exists(self.name(key))
 
     def open(self, key: str) -> IO[bytes]:
         return self.storage.open(self.name(key))
@@ -117,13 +117,17 @@ class Store:
     def _on_disk(self, key: str) -> Iterator[Path]:
         if isinstance(self.storage, LocalStorage):
             yield Path(self.storage.path(self.name(key))).resolve(strict=True)
-        elif self.derived:
+        elif self._is_cached:
             with self._cache.path(key, partial(self.copy_to, key)) as path:
                 yield path
         else:
             with scratch_folder() as scratch:
                 self.copy_to(key, scratch / key)
                 yield scratch / key
+
+    @property
+    def _is_cached(self) -> bool:
+        return self.derived and not isinstance(self.storage, LocalStorage)
 
     @property
     def _cache(self) -> FileCache:

@@ -202,7 +202,7 @@ class S3(Server):
             *(f"-logdir={self.folder}", "server", f"-dir={self.folder}"),
             *(f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", "-master.telemetry=false"),
             *("-master.volumeSizeLimitMB=256", "-volume.max=200", "-volume.minFreeSpace=100MiB"),
-            *("-master.electionTimeout=1s", "-filer", "-filer.localSocket=filer.sock"),
+            *("-master.peers=none", "-filer", "-filer.localSocket=filer.sock"),
             *("-s3", f"-s3.port={self.port}", "-s3.port.iceberg=0", "-s3.localSocket=s3.sock"),
             "-s3.config=s3.json",
             *(f"-{name}={port}" for name, port in self.inner_ports.items()),

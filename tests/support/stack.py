@@ -33,8 +33,9 @@ def redis():
 
 
 @pytest.fixture
-def in_s3(s3, settings, monkeypatch):
-    """Every store is in a new bucket."""
+def in_s3(s3, settings, monkeypatch, tmp_path):
+    """Every store is in a new bucket, and nothing is cached."""
+    settings.HOME = tmp_path / "home"
     environment = s3.new_bucket_environment()
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
