@@ -42,7 +42,7 @@ def invite(team: Team, username: str, *, inviter: User) -> Invitation:
     if is_new:
         post(
             addresses_of(active.filter(id=invitee.id)),
-            subject=_("You are invited to the team “%(team)s”") % {"team": team.name},
+            subject=_("You are invited to the team %(team)s") % {"team": team.name},
             body=compose("invitation", invitation=invitation, url=link_to("teams")),
         )
     return invitation

@@ -3,21 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.http import HttpRequest, JsonResponse
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.urls import resolve
 from django.views.decorators.csrf import csrf_exempt
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from server.api.throttling import refund
 from server.errors import Refusal
+from server.text import storable
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
-        return Response(
-            {"detail": str(error), "causes": error.causes}, status=error.status, headers=error.headers
-        )
+        return Response(_body(error.causes), status=error.status, headers=error.headers)
+    if isinstance(error, SuspiciousOperation):  # Such as too many fields. Django would answer in HTML.
+        error = ParseError()
     response = exception_handler(error, context)
     if response is None:
         refund(context["request"])
@@ -25,13 +28,22 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         causes = list(
             _flatten(error.detail if isinstance(error, ValidationError) else response.data["detail"])
         )
-        response.data = {"detail": " ".join(causes), "causes": causes}
+        response.data = _body(causes)
     return response
 
 
 @csrf_exempt
-def no_such_route(request: HttpRequest) -> JsonResponse:
-    return JsonResponse({"detail": "No such route.", "causes": ["No such route."]}, status=404)
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    """It matches every path, and so has to add a forgotten slash in Django's stead."""
+    if resolve(f"{request.path_info}/").func is not no_such_route:
+        slashed = request.get_full_path(force_append_slash=True)
+        return HttpResponsePermanentRedirect(slashed, preserve_request=True)
+    return JsonResponse(_body(["No such route."]), status=404)
+
+
+def _body(causes: list[str]) -> dict[str, Any]:
+    causes = storable(causes)  # They may quote half a surrogate pair, which cannot be sent.
+    return {"detail": " ".join(causes), "causes": causes}
 
 
 def _flatten(detail: Any, field: str = "") -> Iterator[str]:

@@ -12,14 +12,14 @@ from server.mail.outbox import compose, link_to, post
 from server.runs.models import Event, Run, State
 from server.runs.queries import waiting_for
 
-_GRADED = gettext_lazy("“%(agent)s” is graded")
-_GRADED_AND_QUESTIONED = gettext_lazy("“%(agent)s” is graded, with findings that need an answer")
-_QUESTIONED = gettext_lazy("“%(agent)s” has a new finding that needs an answer")
-_CHANGES_REQUESTED = gettext_lazy("“%(agent)s” needs changes to its manifest")
+_GRADED = gettext_lazy("%(agent)s is graded")
+_GRADED_AND_QUESTIONED = gettext_lazy("%(agent)s is graded, with findings that need an answer")
+_QUESTIONED = gettext_lazy("%(agent)s has a new finding that needs an answer")
+_CHANGES_REQUESTED = gettext_lazy("%(agent)s needs changes to its manifest")
 _DECIDED: dict[str, Promise] = {
-    State.PUBLISHED: gettext_lazy("“%(agent)s” is published"),
-    State.REJECTED: gettext_lazy("“%(agent)s” was rejected"),
-    State.REFUSED: gettext_lazy("The bundle of “%(agent)s” was refused"),
+    State.PUBLISHED: gettext_lazy("%(agent)s is published"),
+    State.REJECTED: gettext_lazy("%(agent)s was rejected"),
+    State.REFUSED: gettext_lazy("The bundle of %(agent)s was refused"),
 }
 
 

@@ -21,6 +21,10 @@ PUBLIC_PAGES = {
     "competition with large scores": "/competitions/predict-volcanic-eruptions-ingv-oe/",
     "about": "/about/",
     "sign-in": "/accounts/login/",
+    "sign-up": "/accounts/signup/",
+    "password reset": "/accounts/password/reset/",
+    "mail sent": "/accounts/confirm-email/",
+    "status": "/status/",
     "not found": "/nowhere/",
 }
 STAFF_PAGES = {
@@ -35,6 +39,11 @@ STAFF_PAGES = {
     "ruling": "/runs/{questioned}/rules/label_access/resolve/",
     "replay": "/runs/{published}/replay/",
     "regrades": "/regrades/",
+    "teams": "/teams/",
+    "team": "{team}",
+    "tokens": "/accounts/tokens/",
+    "email": "/accounts/email/",
+    "password": "/accounts/password/change/",
     "refused run": "/runs/{refused}/",
     "file": "{file}",
 }
@@ -65,6 +74,11 @@ def addresses(browser, demo, staff_session):
         page = context.new_page()
         page.goto(f"/runs/{best}/attempts/{attempt}/")
         file = page.get_by_role("link", name="solution.py").get_attribute("href")
+        page.goto("/teams/")
+        page.get_by_label("Name").fill(UNBROKEN[:60])
+        page.get_by_role("button", name="Create the team").click()
+        page.wait_for_url("/teams/*/")
+        found["team"] = page.url
     return found | {"published": best, "rival": worst, "attempt": attempt, "file": file}
 
 

@@ -37,6 +37,12 @@ def undone():
         transaction.set_rollback(True)
 
 
+def id_name(api_path):
+    """Which of a world's ids the `{id}` of a route in the schema stands for."""
+    collection = api_path.split("/")[3]
+    return "stuck" if collection == "attempts" else collection.removesuffix("s")
+
+
 @pytest.fixture
 def make_world(owner, stranger, staff, submit, tmp_path):
     """`make_world(published=...)` is ids around a run of `owner`, whose team `stranger` is not in."""
@@ -64,6 +70,7 @@ def make_world(owner, stranger, staff, submit, tmp_path):
 def _of_run(run):
     attempt, stuck = run.attempts.order_by("seed")
     stuck.grade = Grade.objects.create(attempt=stuck, thresholds=stuck.grade.thresholds, outcome="error")
+    stuck.superseded = True  # Or else the run would have no rate to show or compare.
     stuck.save()
     finding = raise_finding(run, rule=Rule.UNAUDITED, attempt=attempt, explanation="Nobody has read it.")
     certificate = Certificate.objects.filter(standing__run=run).first()

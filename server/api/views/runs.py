@@ -6,13 +6,14 @@ from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from grading.manifest import Manifest
 from server.api.common import ReasonSerializer, errors, read_manifest, signed_in, validated
+from server.api.parsers import JSONParser
 from server.api.serializers.entries import ChoicesSerializer, RevisionSerializer
 from server.api.serializers.runs import (
     AttachmentSerializer,

@@ -5,12 +5,12 @@ from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
-from rest_framework.parsers import JSONParser
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from server.api.common import errors, signed_in, validated
+from server.api.parsers import JSONParser
 from server.api.serializers.runs import RunDetailSerializer
 from server.api.serializers.uploads import (
     CompletionSerializer,

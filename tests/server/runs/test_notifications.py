@@ -26,9 +26,9 @@ def test_a_graded_run_is_announced_with_what_it_waits_for_and_no_score(submit, i
 
     [message] = delivered()
 
-    assert (message.to, message.subject) == (["owner@example.org"], "[Medalboard] “R&D <1>” is graded")
+    assert (message.to, message.subject) == (["owner@example.org"], "[Medalboard] R&D <1> is graded")
     assert message.body == (
-        "“R&D <1>” is graded.\n\n"
+        "R&D <1> is graded.\n\n"
         "The run waits for a reviewer.\n\n"
         "You get this mail as a member of the team “owner”. The run’s page has the rest:\n\n"
         f"https://board.example.org/runs/{run.id}/"
@@ -42,7 +42,7 @@ def test_findings_from_grading_come_in_one_mail(submit, import_labels):
     run = submit(seed_folders(CACTUS, "good") | cheating)
 
     assert run.findings.count() == 2
-    assert subjects() == ["“Test agent” is graded, with findings that need an answer"]
+    assert subjects() == ["Test agent is graded, with findings that need an answer"]
 
 
 def test_later_findings_are_announced_too(owner):
@@ -53,7 +53,7 @@ def test_later_findings_are_announced_too(owner):
         raise_finding(run, rule=Rule.REPLAY_MISMATCH, attempt=attempt, explanation="It scored 0.5.")
 
     [message] = delivered()
-    assert message.subject == "[Medalboard] “Test agent” has a new finding that needs an answer"
+    assert message.subject == "[Medalboard] Test agent has a new finding that needs an answer"
     assert "0.5" not in message.body.replace(str(run.id), "")
 
 
@@ -70,9 +70,9 @@ def test_a_finding_that_gives_a_hidden_medal_away_is_not_announced(owner, rule):
 @pytest.mark.parametrize(
     ("decision", "subject"),
     [
-        ("approve", "“Test agent” is published"),
-        ("reject", "“Test agent” was rejected"),
-        ("request_changes", "“Test agent” needs changes to its manifest"),
+        ("approve", "Test agent is published"),
+        ("reject", "Test agent was rejected"),
+        ("request_changes", "Test agent needs changes to its manifest"),
     ],
 )
 def test_a_review_is_announced_with_its_reason(owner, staff, decision, subject):
@@ -90,7 +90,7 @@ def test_a_refused_bundle_is_announced_with_the_cause(submit):
 
     [message] = delivered()
 
-    assert message.subject == "[Medalboard] The bundle of “Test agent” was refused"
+    assert message.subject == "[Medalboard] The bundle of Test agent was refused"
     assert run.error in message.body
 
 
