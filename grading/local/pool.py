@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from grading.allocators import ALLOCATOR_ENVIRONMENT
 from grading.local.entries import Entry
 from grading.local.judging import answers_file, grade_submissions
 from grading.verdicts import Outcome, Verdict
@@ -54,6 +55,7 @@ def grade_entries(entries: Sequence[Entry], data_dir: Path) -> Iterator[tuple[in
 
 def _run(tasks: Sequence[_Task], data_dir: Path) -> Iterator[tuple[int, Verdict]]:
     """Leaves out the tasks that a dying process cut short."""
+    os.environ.update(ALLOCATOR_ENVIRONMENT)
     pool = ProcessPoolExecutor(
         min(os.cpu_count() or 1, _MOST_WORKERS),
         mp_context=multiprocessing.get_context("spawn"),  # Polars does not survive a fork.

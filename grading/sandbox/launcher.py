@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
+from grading.allocators import ALLOCATOR_ENVIRONMENT
 from grading.sandbox import landlock, seccomp
 from grading.sandbox.errors import SandboxUnavailable
 from grading.sandbox.limits import Limits
@@ -62,7 +63,7 @@ class _ServerProcess:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-u", "-c", _BOOTSTRAP, settings.encode(), *import_path],
-                env={},
+                env=ALLOCATOR_ENVIRONMENT,  # and nothing of the worker's
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

@@ -17,12 +17,14 @@ from server.runs.services.states import lock
 
 def start_grading(run: Run, attempts: QuerySet[Attempt]) -> None:
     """Queue attempts of a locked run. Those that need no sandbox get their grade at once."""
-    chosen = list(attempts.select_related("competition__thresholds"))
+    # The largest go first, so that the run does not end with one core on a huge file and the rest idle.
+    chosen = list(attempts.select_related("competition__thresholds").order_by("-submission__size", "id"))
     for attempt in chosen:
         verdict = _evident_verdict(attempt)
         attempt.grade = new_grade(attempt, verdict) if verdict else None
     Grade.objects.bulk_create([attempt.grade for attempt in chosen if attempt.grade])
-    Attempt.objects.bulk_update(chosen, ["grade"], batch_size=200)
+    Attempt.objects.filter(id__in=[attempt.id for attempt in chosen]).update(grade=None)
+    Attempt.objects.bulk_update([attempt for attempt in chosen if attempt.grade], ["grade"], batch_size=200)
     enqueue(Job.Kind.GRADE, run, [attempt for attempt in chosen if attempt.grade is None])
 
 

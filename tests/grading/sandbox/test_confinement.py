@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from grading.allocators import ALLOCATOR_ENVIRONMENT
 from grading.sandbox import SandboxCrashed, landlock
 
 pytestmark = pytest.mark.usefixtures("complete_protections")
@@ -99,7 +100,7 @@ def test_does_not_inherit_the_environment(confined, unconfined, new_sandbox, mon
 
     names = confined("environment", sandbox=new_sandbox()).keys() - {"LC_CTYPE"}
 
-    assert names == {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"}
+    assert names == {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", *ALLOCATOR_ENVIRONMENT}
     assert unconfined("environment")["SECRET_KEY"] == "hunter2"
 
 
