@@ -3,17 +3,22 @@
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
 INSTALLED_FROM := pyproject.toml constraints.txt $(wildcard frontend/locale/*/LC_MESSAGES/*.po)
 PORT ?= 8000
 export MEDALBOARD_HOME ?= $(CURDIR)/.medalboard
 
-.PHONY: run test lint format messages pins
+.PHONY: run test test-postgresql lint format messages pins
 
 run: .venv/.run
 	$(BIN)/medalboard serve --demo --port $(PORT)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# The server's tests again, on a PostgreSQL server that they start themselves.
+test-postgresql: .venv/.dev
+	MEDALBOARD_TEST_DATABASE=postgresql $(PYTEST) tests/server $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

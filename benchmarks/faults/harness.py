@@ -41,7 +41,7 @@ def environment(lease_seconds: int) -> dict[str, str]:
 
 
 class Harness:
-    """The seed fixes the faults' order, targets and lengths. What each one interrupts is up to the machine."""
+    """The seed fixes the faults' order, targets and lengths. What they interrupt is up to the machine."""
 
     def __init__(self, cluster: Cluster, disk: SmallDisk, *, seed: int, lease_seconds: int) -> None:
         self.cluster, self.disk, self.lease_seconds = cluster, disk, lease_seconds

@@ -1,4 +1,4 @@
-"""A production installation: web, scheduler and workers as separate processes, each with a home of its own."""
+"""A production installation: web, scheduler and workers as separate processes, each with its own home."""
 
 import os
 import secrets

@@ -35,7 +35,7 @@ def redis():
 @pytest.fixture
 def in_s3(s3, settings, monkeypatch, tmp_path):
     """Every store is in a new bucket, and nothing is cached."""
-    settings.HOME = tmp_path / "home"
+    settings.HOME = tmp_path
     environment = s3.new_bucket_environment()
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
