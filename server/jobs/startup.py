@@ -1,5 +1,6 @@
 """Runs Celery's worker in this process."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ def run_worker(queues: Sequence[str], concurrency: int, *, replays: int, devices
         this_worker.stop()
 
     signals.worker_shutting_down.connect(on_shutting_down)
+    logging.captureWarnings(True)  # Celery has some, and they would not be structured.
     signals.setup_logging.connect(_keep_django_logging)
     celery_worker = app.Worker(
         hostname=this_worker.name,
