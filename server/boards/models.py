@@ -80,6 +80,11 @@ class Figures(ImmutableModel):
         return Rate(mean=self.mean, sem=self.sem, variance=self.variance, ci95=interval)
 
     @property
+    def shown_mean(self) -> float:
+        """What ranks go by, so that rates which look equal share one."""
+        return round(self.mean or 0, 2)
+
+    @property
     def coverage(self) -> float | None:
         return (
             self.attempted / self.competitions if self.attempted is not None and self.competitions else None

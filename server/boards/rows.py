@@ -72,12 +72,15 @@ def ranked_rows(within: Field, _database_epoch: datetime) -> tuple[Row, ...]:
         key=lambda row: (
             not row.figures.ranked,
             row.figures.mean is None,
-            -round(row.figures.mean or 0, 9),
+            -row.figures.shown_mean,
             row.published_at,
         )
     )
     rates = [rate for row in rows if row.figures.ranked and (rate := row.figures.rate)]
-    ranks, ranges = competition_ranks([rate.mean for rate in rates]), rank_ranges(rates)
+    ranks, ranges = (
+        competition_ranks([row.figures.shown_mean for row in rows[: len(rates)]]),
+        rank_ranges(rates),
+    )
     for row, rate, rank, rank_range in zip(rows, rates, ranks, ranges, strict=False):
         row.rank, row.rank_range = rank, None if rate.variance is None else rank_range
     return tuple(rows)

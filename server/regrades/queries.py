@@ -119,7 +119,7 @@ def _new_rates(regrade: Regrade) -> dict[UUID, dict[str, Figures]]:
 
 def _moves(rows: Iterable[Row], split: str, rates: dict[UUID, dict[str, Figures]]) -> Iterator[BoardChange]:
     after = [(row, rates[row.run_id][split] if row.run_id in rates else row.figures) for row in rows]
-    ranks = iter(competition_ranks([figures.mean or 0 for _row, figures in after if figures.ranked]))
+    ranks = iter(competition_ranks([figures.shown_mean for _row, figures in after if figures.ranked]))
     for row, figures in after:
         rank = next(ranks) if figures.ranked else None
         if row.run_id and (figures.mean, rank) != (row.figures.mean, row.rank):

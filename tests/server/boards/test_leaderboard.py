@@ -188,3 +188,13 @@ def test_a_real_report_with_a_wrong_threshold_is_corrected(real, submit):
     assert json.loads(report)["total_above_median"] == 0
 
     assert submit({"grading_report.json": report}).attempts.get().above_median
+
+
+def test_a_rate_ties_with_the_published_one_that_it_rounds_to(rows):
+    results = {name: ["gold"] * 3 for name in LITE[:13]} | {LITE[13]: ["gold", "gold", "none"]}
+    published_run(results | {name: ["none"] * 3 for name in LITE[14:]}, trust="reported")
+
+    tied = [row for row in rows(trust="reported") if round(row["medal_rate"]["mean"], 2) == 62.12]
+
+    assert len(tied) == 3
+    assert len({row["rank"] for row in tied}) == 1
