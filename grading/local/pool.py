@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,12 @@ from grading.verdicts import Outcome, Verdict
 
 # Each may need over a gigabyte, and Polars spreads a large file over the cores by itself.
 _MOST_WORKERS = 4
+# By default, the allocators return each block's buffers to the kernel, and fault them in again for the next.
+_ALLOCATOR_SETTINGS = {
+    "POLARS_THP": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
 _DIED = Verdict(
     Outcome.ERROR, errors=("The process that graded this file died, perhaps for lack of memory.",)
 )
@@ -65,7 +71,7 @@ def _run(tasks: Sequence[_Task], data_dir: Path) -> Iterator[tuple[int, Verdict]
     )
     try:
         futures = {}
-        with suppress(BrokenProcessPool):
+        with _tuned_allocators(), suppress(BrokenProcessPool):
             for task in tasks:
                 paths = list(task.submissions.values())
                 futures[pool.submit(grade_submissions, task.competition, paths, data_dir)] = task
@@ -74,6 +80,18 @@ def _run(tasks: Sequence[_Task], data_dir: Path) -> Iterator[tuple[int, Verdict]
                 yield from zip(futures[future].submissions, future.result(), strict=True)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _tuned_allocators() -> Iterator[None]:
+    """For processes that start meanwhile. What the user has set stands."""
+    added = {name: value for name, value in _ALLOCATOR_SETTINGS.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 def _bytes_to_read(task: _Task, data_dir: Path) -> int:
