@@ -1,6 +1,6 @@
-"""Grading on PostgreSQL, Redis and S3: more workers, many readers, and what a job costs the database.
+"""Grading on PostgreSQL and Redis: more workers, many readers, and what a job costs the database.
 
-python -m benchmarks.scaling workers|readers
+python -m benchmarks.scaling workers|readers [--s3]
 """
 
 import argparse
@@ -8,7 +8,6 @@ import random
 import statistics
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -108,11 +107,12 @@ def _wait_until_graded(cluster: Cluster) -> None:
         wait_for(lambda: connection.execute(_UNGRADED).fetchone() == (0,), "grading", seconds=600)
 
 
-def _cpu_seconds(cluster: Cluster) -> Counter[str]:
+def _cpu_seconds(cluster: Cluster) -> dict[str, float]:
     """Children count too, whether they still run or have ended."""
     workers = [service.process for name, service in cluster.services.items() if name.startswith("worker")]
-    parts = {"workers": workers, "postgres": [cluster.postgres.process], "s3": [cluster.s3.process]}
-    seconds: Counter[str] = Counter()
+    storage = [cluster.s3.process] if cluster.s3 else []
+    parts = {"workers": workers, "postgres": [cluster.postgres.process], "s3": storage}
+    seconds = dict.fromkeys(parts, 0.0)
     for part, processes in parts.items():
         for parent in (psutil.Process(process.pid) for process in processes):
             for process in (parent, *parent.children(recursive=True)):
@@ -139,8 +139,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["workers", "readers"])
     parser.add_argument("--trials", type=int, default=TRIALS)
+    parser.add_argument("--s3", action="store_true", help="keep files in S3, and not in a shared folder")
     options = parser.parse_args()
-    with cluster_with_labels(COMPETITIONS) as cluster:
+    with cluster_with_labels(COMPETITIONS, s3=options.s3) as cluster:
         cluster.start_site()
         client = cluster.wait_until_ready().client(cluster.token("team"))
         if options.part == "workers":

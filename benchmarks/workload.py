@@ -60,11 +60,12 @@ def cases_of(*competitions: str) -> list[Case]:
 
 
 @contextmanager
-def cluster_with_labels(competitions: list[str], **options: Any) -> Iterator[Cluster]:
+def cluster_with_labels(competitions: list[str], *, s3: bool = True, **options: Any) -> Iterator[Cluster]:
     """On servers of its own, with nothing of Medalboard started yet."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="medalboard-cluster-")))
-        servers = [stack.enter_context(server()) for server in (Postgres, Redis, S3)]
+        kinds = (Postgres, Redis, S3) if s3 else (Postgres, Redis)
+        servers = [stack.enter_context(kind()) for kind in kinds]
         cluster = stack.enter_context(Cluster(folder, *servers, **options))
         cluster.manage("import_labels", prepared_data(folder / "data", *competitions))
         yield cluster

@@ -17,7 +17,7 @@ RECOVERY_SECONDS = 60
 def main() -> int:
     parser = argparse.ArgumentParser(description="Injects faults while runs are uploaded and graded.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=10, help="each has 21 faults")
+    parser.add_argument("--rounds", type=int, default=10, help="each has 20 faults")
     parser.add_argument("--logs", type=Path, help="a folder to copy the services' logs to")
     options = parser.parse_args()
     settings = environment(DEFAULT_LEASE_SECONDS)

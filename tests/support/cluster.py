@@ -35,9 +35,12 @@ class Service:
 
 
 class Cluster:
-    """In a new database and a new bucket. `wrapper` is a command that each service is run through."""
+    """In a new database and a new bucket or, without `s3`, in one shared home.
 
-    def __init__(self, folder, postgres, redis, s3, *, environment=None, wrapper=(), scratch=None):
+    `wrapper` is a command that each service is run through.
+    """
+
+    def __init__(self, folder, postgres, redis, s3=None, *, environment=None, wrapper=(), scratch=None):
         self.folder, self.postgres, self.redis, self.s3 = folder, postgres, redis, s3
         self.wrapper, self.scratch = wrapper, scratch
         self.database, self.port = postgres.create_database(), free_port()
@@ -45,7 +48,7 @@ class Cluster:
         self.services = {}
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "MEDAL"))},
-            **s3.new_bucket_environment(),
+            **(s3.new_bucket_environment() if s3 else {}),
             "PYTHONPATH": str(ROOT),
             "DATABASE_URL": postgres.url(self.database),
             "REDIS_URL": redis.url,
@@ -63,7 +66,7 @@ class Cluster:
     def manage(self, *arguments, check=True, **environment):
         done = subprocess.run(
             [*MEDALBOARD, "manage", *map(str, arguments)],
-            env={**self.environment, "MEDALBOARD_HOME": str(self.folder / "operator"), **environment},
+            env={**self.environment, "MEDALBOARD_HOME": self._home("operator"), **environment},
             capture_output=True,
             text=True,
             check=False,
@@ -75,7 +78,7 @@ class Cluster:
         return self.manage("create_token", name, *flags).stdout.splitlines()[-1]
 
     def start(self, name, *arguments, **environment):
-        environment |= {"MEDALBOARD_HOME": str(self.folder / name)}
+        environment |= {"MEDALBOARD_HOME": self._home(name)}
         if self.scratch:
             environment["MEDALBOARD_SCRATCH_DIR"] = str(self.scratch / name)
         command = [*self.wrapper, *MEDALBOARD, *map(str, arguments)]
@@ -119,3 +122,6 @@ class Cluster:
 
     def value(self, query, *parameters):
         return self.rows(query, *parameters)[0][0]
+
+    def _home(self, name):
+        return str(self.folder / (name if self.s3 else "home"))
