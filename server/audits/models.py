@@ -1,3 +1,5 @@
+import secrets
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -22,9 +24,15 @@ class Ruling(models.TextChoices):
     UPHOLD = "uphold", _("Uphold")
 
 
+def unguessable_id() -> int:
+    """Gaps in a sequence would count the findings, and so the medals, that secret labels keep from a team."""
+    return secrets.randbits(52)  # JavaScript holds it exactly.
+
+
 class Finding(models.Model):
     """Evidence that a rule may have been broken. Only its status changes, each time with a `Resolution`."""
 
+    id = models.BigIntegerField(primary_key=True, default=unguessable_id, editable=False)
     run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="findings")
     attempt = models.ForeignKey(
         Attempt,
@@ -45,7 +53,7 @@ class Finding(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ["id"]
+        ordering = ["created_at"]
 
     def __str__(self) -> str:
         return f"{self.rule} in {self.attempt or 'the run as a whole'}"

@@ -26,7 +26,7 @@ def findings_of(run: Run, viewer: Viewer) -> QuerySet[Finding]:
         urgency=Case(
             When(_OPEN & _ON_A_MEDAL, then=0), When(_BLOCKING, then=1), When(_OPEN, then=2), default=3
         ),
-    ).order_by("urgency", "attempt__competition_id", "attempt__seed", "id")
+    ).order_by("urgency", "attempt__competition_id", "attempt__seed", "created_at")
 
 
 def with_finding_counts(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -35,6 +35,12 @@ def with_finding_counts(runs: QuerySet[Run]) -> QuerySet[Run]:
         open_findings=Count("findings", filter=Q(findings__status=FindingStatus.OPEN)),
         blocking_findings=Count("findings", filter=Q(findings__in=Finding.objects.filter(_BLOCKING))),
     )
+
+
+def has_new_medal_in_question(run: Run) -> bool:
+    """A medal won after publication, on late labels, needs its findings decided as any other does."""
+    counted = run.standing.grade_ids if run.standing else []
+    return run.findings.filter(_OPEN & _ON_A_MEDAL).exclude(attempt__grade__in=counted).exists()
 
 
 def finding_blockers(run: Run) -> list[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from grading.secrets import mask_secrets
 from server.accounts.models import User
 from server.audits.models import Finding, FindingStatus, Reply, Resolution, Ruling
-from server.audits.rules import Rule, covering_disclosure
+from server.audits.rules import ABOUT_THE_BUDGET, Rule, covering_disclosure
 from server.errors import Conflict, stated
 from server.runs.models import Attempt, Event, Run
 from server.runs.notifications import announce_finding
@@ -30,6 +31,8 @@ def raise_finding(
 ) -> Finding:
     """Finding the same thing again adds nothing, and leaves a reviewer's decision standing."""
     same = run.findings.filter(rule=rule, attempt=attempt, path=path, line=line)
+    if rule in ABOUT_THE_BUDGET:  # It names the declared figure, and a decision holds only for that one.
+        same = same.filter(explanation=_storable(explanation))
     if rule == Rule.REPLAY_MISMATCH:  # Each replay is new evidence.
         same = same.filter(status=FindingStatus.OPEN)
     if existing := same.exclude(status=FindingStatus.LAPSED).first():
@@ -109,10 +112,11 @@ def _decide(run: Run, findings: list[Finding], reviewer: User, ruling: Ruling, r
 
 
 def _enforce(run: Run, finding: Finding, reviewer: User, reason: str) -> None:
-    if finding.attempt and run.attempts.filter(id=finding.attempt.id, void_reason="").update(
-        void_reason=reason
-    ):
-        log(run, Event.Kind.VOID, reason=f"{finding.attempt} ({finding.rule}): {reason}", actor=reviewer)
+    if attempt := finding.attempt:
+        # What a crashed attempt learned, its re-run may have used.
+        slot = run.attempts.filter(competition=attempt.competition_id, seed=attempt.seed, void_reason="")
+        if slot.filter(Q(id=attempt.id) | Q(superseded=False)).update(void_reason=reason):
+            log(run, Event.Kind.VOID, reason=f"{attempt}: {reason}", actor=reviewer)
     if finding.rule == Rule.GRADER_FEEDBACK and not run.feedback_upheld:
         run.feedback_upheld = True
         run.save(update_fields=["feedback_upheld"])

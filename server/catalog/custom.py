@@ -8,8 +8,10 @@ from grading.labels import PreparedFiles
 from server import files
 from server.catalog.labels import ImportedLabels, import_labels
 from server.catalog.models import Benchmark, Competition, Split
+from server.catalog.queries import split_members
 from server.catalog.services import set_leaderboard, set_split
 from server.errors import Refusal
+from server.runs.services.standing import refresh_standing
 
 
 @transaction.atomic
@@ -22,7 +24,11 @@ def import_benchmark(custom: CustomBenchmark) -> list[ImportedLabels]:
         id=about.id, defaults=about.model_dump(exclude={"id", "competitions"})
     )
     imported = [_import_competition(benchmark, competition) for competition in custom.competitions]
+    before = split_members(benchmark.id)
     set_split(benchmark, Split.ALL, "All", 0, (competition.about.id for competition in custom.competitions))
+    if split_members(benchmark.id) != before:  # Rates are comparable only over the same competitions.
+        for run in benchmark.runs.order_by("id").select_for_update(no_key=True):
+            refresh_standing(run, "The benchmark's competitions changed.")
     return imported
 
 

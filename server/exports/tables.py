@@ -210,7 +210,7 @@ def _attempt_cells(attempt: Attempt) -> dict[str, Cell]:
     grade = attempt.grade
     return {
         "seed": attempt.seed,
-        "outcome": grade.outcome if grade else None,
+        "outcome": "voided" if attempt.voided else grade.outcome if grade else None,
         "score": grade.score if grade else None,
         "medal": attempt.medal,
         "above_median": attempt.above_median,

@@ -10,13 +10,14 @@ from django.db.models import Count, F, Q, QuerySet
 from django.utils.translation import ngettext
 
 from grading.statistics import competition_ranks
+from server.audits.models import FindingStatus
 from server.boards.figures import Scoresheet
 from server.boards.models import Figures
 from server.boards.queries import BoardFilter, leaderboard
 from server.boards.rows import Row
 from server.catalog.models import Benchmark, Competition
 from server.regrades.models import Change, Regrade
-from server.runs.models import Attempt, Grade, Outcome, Run, State, Track, Trust
+from server.runs.models import Attempt, Grade, Medal, Outcome, Run, State, Track, Trust
 
 
 def outdated_grades() -> QuerySet[Grade]:
@@ -69,6 +70,14 @@ def apply_blockers(regrade: Regrade) -> list[str]:
         message = ngettext(
             "%(count)d attempt ended in a grading error. Cancel, mend the cause, and start again.",
             "%(count)d attempts ended in a grading error. Cancel, mend the cause, and start again.",
+            count,
+        )
+        blockers.append(message % {"count": count})
+    questioned = changes.filter(new__medal__in=Medal.values, attempt__findings__status=FindingStatus.OPEN)
+    if count := questioned.filter(attempt__run__state=State.PUBLISHED).distinct().count():
+        message = ngettext(
+            "%(count)d published attempt would hold a medal with an open finding. Decide it first.",
+            "%(count)d published attempts would hold a medal with an open finding. Decide them first.",
             count,
         )
         blockers.append(message % {"count": count})

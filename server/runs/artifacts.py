@@ -17,7 +17,7 @@ PAGE_BYTES = 64 * 1024
 _ANSI_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|[()][0-9A-Z])")
 # Control characters but tab, newline and carriage return, and overrides of the writing direction.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MAY_HOLD_PREDICTIONS = r"\.(csv|tsv)$|(submission|pred)[^/]*\.(jsonl?|txt)$"
+_MAY_HOLD_PREDICTIONS = r"\.(csv|tsv)(\.[^/]*)?$|(submission|pred)[^/]*(/[^/]*)?\.(jsonl?|txt)$"
 
 
 def readable_files(viewer: Viewer, attempt: Attempt) -> QuerySet[BundleFile]:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from server.audits.models import Finding, FindingStatus
-from server.audits.queries import finding_blockers
+from server.audits.queries import finding_blockers, has_new_medal_in_question
 from server.catalog.models import Competition
 from server.jobs.models import Queue
 from server.jobs.queries import is_served, jobs_ahead_of, memory_lacking_for
 from server.replays.queries import what_replays_wait_for
-from server.runs.models import Attempt, Outcome, Review, Run, State
+from server.runs.models import Attempt, Outcome, Review, Run, State, Track
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,20 @@ def attempts_of(run: Run) -> QuerySet[Attempt]:
 
 
 def published_attempts(competition: Competition) -> QuerySet[Attempt]:
-    """Every counted attempt of a published run on one competition, best first."""
+    """Every counted attempt of a published run on one competition, best first and voided ones last."""
     attempts = competition.attempts.filter(run__state=State.PUBLISHED, superseded=False)
     score = F("grade__score")
     best_first = score.asc(nulls_last=True) if competition.lower_is_better else score.desc(nulls_last=True)
     return attempts.select_related("run__revision", "grade__labels", "grade__thresholds").order_by(
-        best_first, "id"
+        Case(When(void_reason="", then=0), default=1), best_first, "id"
     )
 
 
 def review_queue() -> QuerySet[Run]:
-    """Oldest first: runs that await a decision or soon will, and published ones with an open finding."""
+    """Oldest first: runs that await a decision or soon will, and published ones that need a reviewer."""
     questioned = Exists(Finding.objects.filter(run=OuterRef("id"), status=FindingStatus.OPEN))
-    waiting = Run.objects.filter(Q(published_at=None) | questioned).exclude(state__in=Run.CLOSED)
+    stuck = Exists(Attempt.objects.filter(run=OuterRef("id"), grade__outcome=Outcome.ERROR, void_reason=""))
+    waiting = Run.objects.filter(Q(published_at=None) | questioned | stuck).exclude(state__in=Run.CLOSED)
     return waiting.select_related("team", "benchmark", "revision").order_by("created_at")
 
 
@@ -88,6 +89,8 @@ def _unfinished_business(run: Run) -> list[str]:
         blockers.append(
             _("The manifest is incomplete. It lacks: %(fields)s.") % {"fields": ", ".join(missing)}
         )
+    if run.replaces and run.replaces.known_leakage and run.track != Track.OPEN:
+        blockers.append(_("That row has known leakage, which this run's manifest does not disclose."))
     return blockers
 
 
@@ -120,6 +123,10 @@ def waiting_for(run: Run) -> list[str]:
         )
     if run.state == State.GRADED:
         reasons += _awaited_review(run)
+    elif run.state == State.PUBLISHED:
+        reasons += _unfinished_business(run)
+        if has_new_medal_in_question(run):
+            reasons += finding_blockers(run)
     if run.is_public or not run.benchmark.secret_labels:  # A sample would tell a team where it won medals.
         reasons += what_replays_wait_for(run)
     return reasons

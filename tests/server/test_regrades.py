@@ -116,3 +116,12 @@ def test_new_thresholds_need_no_sandbox_and_the_preview_shows_untouched_runs_mov
     ]
     assert moves == [(falls.id, 1, 2), (rises.id, 2, 1)]
     assert apply_regrade(regrade, user=staff).changes.count() == 3
+
+
+def test_a_regrade_gives_no_published_medal_past_an_open_finding(staff):
+    run = published_run({CACTUS: ["none"]})
+    run.findings.create(rule="manual_labels", attempt=run.attempts.get())
+    set_leaderboard(Competition.objects.get(id=CACTUS), [0.0] * 10)
+
+    with pytest.raises(Conflict, match="would hold a medal with an open finding"):
+        apply_regrade(start_regrade(user=staff, reason="Easier thresholds."), user=staff)

@@ -284,3 +284,41 @@ def test_notes_are_grouped_by_competition_and_block_nothing(import_labels, submi
         "repeated_predictions": [0, 2],
     }
     assert approval_blockers(run) == []
+
+
+def test_a_medal_won_after_publication_waits_for_its_findings(submit, import_labels, work, staff, api):
+    run = submit(seed_folders(CACTUS, "perfect") | {f"{FOLDER}/code/solution.py": CALLS_A_MODEL})
+    review_run(run, reviewer=staff, decision="approve", reason="No medal is in question.")
+
+    def gold_rate():
+        return api().get("/api/v1/leaderboards/mle-bench/").json()["results"][0]["gold_rate"]
+
+    import_labels(CACTUS)
+    work()
+    run.refresh_from_db()
+    assert (gold_rate(), waiting_for(run)) == (None, ["1 open finding under external_llm needs a decision."])
+
+    resolve_finding(run.findings.get(), reviewer=staff, decision="dismiss", reason="It never ran.")
+    assert gold_rate() == pytest.approx(100 / 75)
+
+
+def test_a_dismissal_holds_only_for_the_budget_that_was_declared(audited, work, staff):
+    run = audited("perfect", log=THIRTY_HOURS)
+    resolve_finding(run.findings.get(), reviewer=staff, decision="dismiss", reason="Six hours were set-up.")
+
+    edit(run, budget={"hours": 2})
+    work()
+
+    assert found(run) == [("over_budget", "dismissed"), ("over_budget", "open")]
+
+
+def test_upholding_a_finding_on_a_crashed_attempt_voids_its_rerun_which_is_then_listed_last(staff, api):
+    run = graded_run({CACTUS: ["gold", "none"]})
+    crashed = run.attempts.create(competition_id=CACTUS, seed=0, superseded=True)
+    finding = run.findings.create(rule="label_access", attempt=crashed)
+
+    resolve_finding(finding, reviewer=staff, decision="uphold", reason="It read the answers, then crashed.")
+    review_run(run, reviewer=staff, decision="approve", reason="The other seed is sound.")
+
+    rows = api().get(f"/api/v1/competitions/{CACTUS}/results.json").json()["rows"]
+    assert [(row["seed"], row["outcome"]) for row in rows] == [(1, "scored"), (0, "voided")]

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import yaml
 from django.core.management import CommandError, call_command
@@ -17,7 +19,10 @@ COMPETITION = {
     "answers": "answers.csv",
     "public": "public",
 }
-BUNDLE = {"seed-0/house-prices/submission.csv": "id,price\nb,2.25\na,1.25\n"}
+BUNDLE = {
+    "seed-0/house-prices/submission.csv": "id,price\nb,2.25\na,1.25\n",
+    "seed-0/house-prices/run.log": "Fitted.",
+}
 
 
 @pytest.fixture
@@ -99,3 +104,14 @@ def test_a_faulty_folder_names_its_fault_and_adds_nothing(add, files, changes, c
     with pytest.raises(CommandError, match=cause):
         add(files, **changes)
     assert [benchmark.id for benchmark in Benchmark.objects.all()] == ["mle-bench"]
+
+
+def test_adding_a_competition_recomputes_published_rates(add, submit, staff, api, tmp_path):
+    add()
+    review_run(submit(BUNDLE), reviewer=staff, decision="approve", reason="Checked.")
+    shutil.copytree(tmp_path / "houses", tmp_path / "flats")
+    (tmp_path / "flats" / "competition.yaml").write_text(yaml.dump(COMPETITION | {"id": "flat-prices"}))
+
+    add({"../benchmark.yaml": "id: in-house\nname: In-house\ncompetitions: [houses, flats]\n"})
+
+    assert api().get("/api/v1/leaderboards/in-house/").json()["results"][0]["medal_rate"]["mean"] == 50

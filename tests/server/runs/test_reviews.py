@@ -1,9 +1,13 @@
 import pytest
 
 from grading.manifest import Manifest
+from server.boards.models import PublishedResult
 from server.errors import Conflict, NotAllowed, Refusal
+from server.jobs.models import Job
+from server.runs.queries import review_queue, waiting_for
+from server.runs.services.grades import give_up
 from server.runs.services.manifests import edit_manifest
-from server.runs.services.reviews import review_run, void_stuck_attempt, withdraw_run
+from server.runs.services.reviews import attach_to_published_row, review_run, void_stuck_attempt, withdraw_run
 from tests.support.bundles import CACTUS, seed_folders
 from tests.support.factories import graded_run, published_run
 
@@ -112,3 +116,23 @@ def test_a_withdrawn_run_does_no_more_work(receive, work, owner, stranger):
 
     assert not run.attempts.exists()
     assert run.jobs.get().status == "cancelled"
+
+
+def test_a_leaky_rows_replacement_cannot_take_its_disclosure_back(owner, staff):
+    run = graded_run(GOLD, uploaded_by=owner, trust="reported")
+    edit_manifest(run, Manifest.from_mapping({"disclosures": {"known_leaks": True}}), user=owner, merge=True)
+    attach_to_published_row(run, PublishedResult.objects.get(agent="Disarray"), reviewer=staff)
+    edit_manifest(run, Manifest.from_mapping({"disclosures": {"known_leaks": False}}), user=owner, merge=True)
+
+    with pytest.raises(Conflict, match="known leakage"):
+        approve(run, staff)
+
+
+def test_a_published_run_whose_late_grading_fails_returns_to_the_queue(db):
+    run = published_run({CACTUS: ["no_labels"]})
+    assert list(review_queue()) == []
+
+    give_up(Job(attempt=run.attempts.get()), run, "It ran out of time.")
+
+    assert list(review_queue()) == [run]
+    assert "1 attempt ended in a grading error. Retry it or void it." in waiting_for(run)
