@@ -5,18 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from grading.metrics.spans import spans
+
 BATCH_BYTES = 2 * 2**20
 
 
 def row_batches(texts: pl.Series) -> Iterator[slice]:
     """Runs of rows that hold at most `BATCH_BYTES`. A longer text is a batch of its own."""
-    offsets = np.concatenate(([0], np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64)))
-    start = 0
-    while start < len(texts):
-        fitting = int(np.searchsorted(offsets, offsets[start] + BATCH_BYTES, side="right")) - 1
-        stop = max(fitting, start + 1)
-        yield slice(start, stop)
-        start = stop
+    return spans(texts.str.len_bytes().to_numpy().astype(np.int64), BATCH_BYTES)
 
 
 def cut_at_spaces(text: pl.Series) -> Iterator[pl.Series]:

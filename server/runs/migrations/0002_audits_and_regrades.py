@@ -4,25 +4,43 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0001_initial'),
+        ("runs", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='feedback_upheld',
-            field=models.BooleanField(default=False, help_text='It saw test scores, a reviewer found.'),
+            model_name="run",
+            name="feedback_upheld",
+            field=models.BooleanField(default=False, help_text="It saw test scores, a reviewer found."),
         ),
         migrations.AlterField(
-            model_name='event',
-            name='kind',
-            field=models.CharField(choices=[('state', 'State changed'), ('manifest', 'Manifest revised'), ('attachment', 'Attached to a published row'), ('changes', 'Changes requested'), ('regrade', 'Regraded'), ('track', 'Moved to the open track'), ('retry', 'Attempt retried'), ('void', 'Attempt voided')], max_length=20),
+            model_name="event",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("state", "State changed"),
+                    ("manifest", "Manifest revised"),
+                    ("attachment", "Attached to a published row"),
+                    ("changes", "Changes requested"),
+                    ("regrade", "Regraded"),
+                    ("track", "Moved to the open track"),
+                    ("retry", "Attempt retried"),
+                    ("void", "Attempt voided"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='review',
-            name='decision',
-            field=models.CharField(choices=[('approve', 'Approve'), ('reject', 'Reject'), ('request_changes', 'Request changes')], max_length=20),
+            model_name="review",
+            name="decision",
+            field=models.CharField(
+                choices=[
+                    ("approve", "Approve"),
+                    ("reject", "Reject"),
+                    ("request_changes", "Request changes"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0003_uploads_in_parts'),
+        ("runs", "0003_uploads_in_parts"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='grade',
-            name='device',
-            field=models.CharField(blank=True, help_text='What computed the score, if we did.', max_length=200),
+            model_name="grade",
+            name="device",
+            field=models.CharField(
+                blank=True, help_text="What computed the score, if we did.", max_length=200
+            ),
         ),
     ]

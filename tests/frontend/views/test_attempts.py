@@ -58,13 +58,15 @@ def test_predictions_stay_private_when_logs_and_code_are_public(visit, attempt_w
         "code/copy.bak": case(CACTUS, "good"),
         "code/fold_1.CSV": case(CACTUS, "weak"),
         "logs/test_preds.json": "[0.5]",
+        "code/submission.csv.bak": "id,has_cactus",
+        "logs/submission/node_3.json": "[0.25]",
     }
     path = attempt_with(predictions | {"code/predict.py": "pass"}, public=True)
     private = [visit(path, owner).link(name) for name in predictions]
     submission = Run.objects.get().attempts.get().submission_id
 
     assert visit(path).texts("#files code") == ["code/predict.py", "code/solution.py"]
-    assert [visit(file).status for file in private] == [404, 404, 404]
+    assert [visit(file).status for file in private] == [404] * len(predictions)
     assert visit(f"{path}files/{submission}/", owner).status == 404
 
 
