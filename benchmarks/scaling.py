@@ -6,6 +6,7 @@ python -m benchmarks.scaling workers|readers [--s3]
 import argparse
 import random
 import statistics
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -128,8 +129,9 @@ def _read(url: str, finished: threading.Event) -> list[tuple[bool, float]]:
         while not finished.wait(0.1):
             started = time.monotonic()
             try:
-                is_served = reader.get(next(pages)).status_code == httpx.codes.OK
-            except httpx.TransportError:
+                is_served = reader.get(next(pages)).raise_for_status().is_success
+            except httpx.HTTPError as error:
+                print(repr(error), file=sys.stderr)
                 is_served = False
             requests.append((is_served, time.monotonic() - started))
     return requests
