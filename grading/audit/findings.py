@@ -9,6 +9,7 @@ from typing import Any, Self
 from grading.audit.fingerprints import Fingerprint
 from grading.audit.rules import Rule
 from grading.bundles.text import printable
+from grading.secrets import mask_secrets
 
 MAX_PER_RULE = 20
 MAX_PER_RULE_IN_A_FILE = 5
@@ -87,4 +88,5 @@ class Ledger:
 
 
 def _tidy(text: str) -> str:
-    return printable(" ".join(text[: 8 * MAX_TEXT_LENGTH].split()), MAX_TEXT_LENGTH)
+    """Masked before it is cut in the middle, since half a key would not be recognised."""
+    return printable(" ".join(mask_secrets(text[: 8 * MAX_TEXT_LENGTH]).split()), MAX_TEXT_LENGTH)
