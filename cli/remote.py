@@ -36,8 +36,8 @@ def submit(
     public: Annotated[
         bool | None,
         typer.Option(
-            "--public-artifacts/--private-artifacts",
-            help="Who sees logs and code once the run is published. At first they are private.",
+            "--share-logs/--hide-logs",
+            help="Whether everyone sees logs and code once the run is published. At first, no.",
             show_default=False,
         ),
     ] = None,

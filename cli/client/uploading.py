@@ -1,12 +1,15 @@
 """The client's half of a resumable upload."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
+from cli.client.errors import ClientError
 from cli.client.session import Session
 from grading import parts
+
+_CHUNK_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,23 @@ class UploadProgress:
         return self.resumed + self.sent
 
 
+@dataclass(frozen=True)
+class _Slice:
+    """A body that is read afresh for each try. As bytes, parts would pile up in httpx's reference cycles."""
+
+    archive: IO[bytes]
+    start: int
+    size: int
+
+    def __iter__(self) -> Iterator[bytes]:
+        self.archive.seek(self.start)
+        for offset in range(0, self.size, _CHUNK_BYTES):
+            wanted = min(_CHUNK_BYTES, self.size - offset)
+            if len(chunk := self.archive.read(wanted)) < wanted:
+                raise ClientError("The archive became shorter while it was being sent.")
+            yield chunk
+
+
 def upload_in_parts(
     session: Session,
     archive: IO[bytes],
@@ -31,7 +51,7 @@ def upload_in_parts(
     entry: dict[str, Any],
     on_progress: Callable[[UploadProgress], None],
 ) -> Any:
-    """Send the parts that the server lacks, one in memory at a time, and return the run."""
+    """Send the parts that the server lacks, and return the run."""
     size = archive.seek(0, os.SEEK_END)
     checksums = [parts.checksum(part) for part in parts.read_parts(archive, size)]
     entry = {**entry, "fingerprint": parts.fingerprint(checksums)}
@@ -43,17 +63,20 @@ def upload_in_parts(
 
     upload, part_size = f"uploads/{started['upload']['id']}", parts.part_size(size)
     arrived = {part["number"]: part["sha256"] for part in started["upload"]["parts"]}
-    missing = [number for number, checksum in enumerate(checksums) if arrived.get(number) != checksum]
-    resumed, sent = size - sum(min(part_size, size - number * part_size) for number in missing), 0
+    missing = {
+        number: _Slice(archive, start, min(part_size, size - start))
+        for number, start in enumerate(range(0, size, part_size))
+        if arrived.get(number) != checksums[number]
+    }
+    resumed, sent = size - sum(part.size for part in missing.values()), 0
     on_progress(UploadProgress(size, resumed))
-    for number in missing:
-        archive.seek(number * part_size)
-        sent += _send_part(session, f"{upload}/parts/{number}/", archive.read(part_size), checksums[number])
+    for number, part in missing.items():
+        _send_part(session, f"{upload}/parts/{number}/", part, checksums[number])
+        sent += part.size
         on_progress(UploadProgress(size, resumed, sent))
     return session.request("POST", f"{upload}/completion/", json=entry)
 
 
-def _send_part(session: Session, path: str, part: bytes, checksum: str) -> int:
-    headers = {"Content-Type": "application/octet-stream"}
+def _send_part(session: Session, path: str, part: _Slice, checksum: str) -> None:
+    headers = {"Content-Type": "application/octet-stream", "Content-Length": str(part.size)}
     session.request("PUT", path, params={"sha256": checksum}, content=part, headers=headers)
-    return len(part)

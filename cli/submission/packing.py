@@ -11,15 +11,16 @@ from cli.submission.selection import Selection
 
 SUFFIX = ".tar.zst"
 _COPY_BYTES = 1024**2
+_JOB_BYTES = 2 * 1024**2
 _MOST_THREADS = 4
 
 
 def pack(selection: Selection, output: IO[bytes], on_progress: Callable[[int, int], None]) -> None:
     """Entries are in path order, with no times, owners or permissions of their own."""
-    # zstd's output is the same for any number of threads above zero. Each costs memory.
-    compressor = zstandard.ZstdCompressor(
-        threads=min(os.cpu_count() or 1, _MOST_THREADS), write_checksum=True
-    )
+    # zstd's output is the same for any number of threads above zero. Each holds several jobs in memory.
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    parameters = zstandard.ZstdCompressionParameters(threads=threads, job_size=_JOB_BYTES, write_checksum=1)
+    compressor = zstandard.ZstdCompressor(compression_params=parameters)
     total, done = sum(file.size for file in selection.files), 0
     with (
         compressor.stream_writer(output, closefd=False) as compressed,

@@ -62,7 +62,7 @@ class UploadForm(ChoicesForm, ManifestForm):
     fingerprint = forms.CharField(required=False, widget=forms.HiddenInput)
     benchmark = forms.ChoiceField(label=_("Benchmark"), required=False, choices=_benchmark_choices)
     team = forms.ModelChoiceField(
-        Team.objects.none(), label=_("Team"), required=False, empty_label=_("Only me")
+        Team.objects.none(), label=_("Team"), required=False, empty_label=_("My personal team")
     )
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:

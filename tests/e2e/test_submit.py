@@ -124,7 +124,7 @@ def test_from_login_to_the_board_and_off_it_again(medalboard, site, runs):
 
     old = json.loads(medalboard("submit", runs, "--json").stdout)
     (runs / "run.yaml").write_text(json.dumps(COMPLETE_MANIFEST | {"agent": "Second"}))
-    choices = ["--team", "ADA", "--public-artifacts", "--supersedes", old["url"]]
+    choices = ["--team", "ADA", "--share-logs", "--supersedes", old["url"]]
     new = json.loads(medalboard("submit", runs, "--json", *choices).stdout)
 
     assert (new["artifacts_public"], new["supersedes"]) == (True, old["id"])

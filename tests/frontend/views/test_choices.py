@@ -29,7 +29,7 @@ def test_the_form_offers_only_the_users_own_teams_and_runs(visit, send, owner):
     page = visit("/upload/", owner)
     send("/upload/", owner, bundle=bundle(), team=lab.id, supersedes=old.id, artifacts_public="on")
 
-    assert page.texts("#id_team option") == ["Only me", "Lab"]
+    assert page.texts("#id_team option") == ["My personal team", "Lab"]
     assert page.attributes("#id_supersedes option", "value") == ["", str(old.id)]
     run = Run.objects.first()
     assert (run.team, run.supersedes, run.artifacts_public) == (lab, old, True)
