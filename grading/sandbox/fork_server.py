@@ -131,7 +131,8 @@ def main(encoded_settings: str) -> None:
     # OpenBLAS would start its threads on import, and threads do not survive a fork.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if settings.seccomp:
-        seccomp.is_available()  # loads libseccomp, which a child could no longer find
+        for for_device in (False, True):
+            seccomp.compiled(for_device=for_device)
     for module in settings.preload:
         import_module(module)
     server = ForkServer(settings)

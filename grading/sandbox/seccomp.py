@@ -1,9 +1,11 @@
 """The system calls that a sandboxed process may make: enough to read files and compute on threads."""
 
+import ctypes
 import errno
 import fcntl
 import mmap
 import os
+import struct
 import termios
 from collections.abc import Iterator
 from functools import cache
@@ -16,6 +18,10 @@ _CLONE_THREAD = 0x10000
 _MAP_GROWSDOWN = 0x100
 _MAP_HUGETLB = 0x40000
 _EVERY_BIT = 2**64 - 1
+_SET_MODE_FILTER = _FLAG_TSYNC = 1
+_INSTRUCTION = struct.Struct("HBBI")
+_OWN_PID = 0x7EADBEEF
+"""Stands in the compiled filter for the child's id. It is above any that Linux gives out."""
 
 _ALWAYS_ALLOWED = {
     "descriptors": "close dup dup2 dup3 lseek pread64 preadv read readv write writev",
@@ -49,19 +55,42 @@ def is_available() -> bool:
     return True
 
 
-def restrict(*, for_device: bool = False) -> None:
+@cache
+def compiled(*, for_device: bool) -> bytes:
+    """The filter as BPF. Compiling takes longer than most calls, so the fork server does it once."""
     import pyseccomp
 
     # On ENOSYS libraries fall back to an older call: notably from clone3, whose flags no filter can read.
     allowed = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
     allowed.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
-    allowed.set_attr(pyseccomp.Attr.CTL_TSYNC, 1)  # a driver has started threads by now
     for name, conditions in (*(_device_rules() if for_device else ()), *_rules()):
         comparisons = (
             pyseccomp.Arg(position, pyseccomp.MASKED_EQ, mask, value) for position, value, mask in conditions
         )
         allowed.add_rule(pyseccomp.ALLOW, name, *comparisons)
-    allowed.load()
+    with os.fdopen(os.memfd_create("filter"), "r+b") as program:
+        allowed.export_bpf(program)
+        program.seek(0)
+        return program.read()
+
+
+@cache
+def _syscall_number() -> int:
+    import pyseccomp
+
+    return int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, "seccomp"))
+
+
+def restrict(*, for_device: bool = False) -> None:
+    """Applies to every thread, since a device's driver has started some by now."""
+    instructions = [
+        _INSTRUCTION.pack(*operation, os.getpid() if constant == _OWN_PID else constant)
+        for *operation, constant in _INSTRUCTION.iter_unpack(compiled(for_device=for_device))
+    ]
+    program = ctypes.create_string_buffer(b"".join(instructions))
+    header = struct.pack("HP", len(instructions), ctypes.addressof(program))
+    if linux.syscall(_syscall_number(), _SET_MODE_FILTER, _FLAG_TSYNC, header):
+        raise PermissionError("A thread could not take the filter.")
 
 
 def _device_rules() -> Iterator[tuple[str, list[_Argument]]]:
@@ -89,7 +118,7 @@ def _rules() -> Iterator[tuple[str, list[_Argument]]]:
     yield "clone", [_Argument(0, _CLONE_THREAD, mask=_CLONE_THREAD)]
     yield "prlimit64", [_Argument(0, 0), _Argument(2, 0)]  # our own limits, and no new value
     for name in ("kill", "tgkill"):  # abort() signals its own process
-        yield name, [_Argument(0, os.getpid())]
+        yield name, [_Argument(0, _OWN_PID)]
     for option in (linux.PR_SET_NAME, linux.PR_GET_NAME):
         yield "prctl", [_Argument(0, option)]
 

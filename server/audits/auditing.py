@@ -17,7 +17,8 @@ from server.runs.services.pipeline import advance, audited_budget, start_audit
 
 
 def audit_attempt(job: Job) -> None:
-    attempt = Attempt.objects.select_related("run__revision").get(jobs=job)
+    assert job.attempt_id
+    attempt = Attempt.objects.select_related("run__revision", "audit").get(id=job.attempt_id)
     budget = audited_budget(attempt.run.manifest)
     with ExitStack() as stack:
         locations = {
@@ -49,9 +50,9 @@ def give_up(job: Job, run: Run, cause: str) -> None:
 
 def _record(run: Run, attempt: Attempt, audit: AttemptAudit) -> None:
     found = [raise_finding(run, attempt=attempt, **asdict(finding)).id for finding in audit.findings]
-    lapse(attempt.findings.filter(rule__in=ABOUT_THE_BUDGET, status=FindingStatus.OPEN).exclude(id__in=found))
-    _audit, is_first = Audit.objects.update_or_create(
-        attempt=attempt, defaults={"unread": [asdict(unread) for unread in audit.unread]}
-    )
-    if is_first:
+    if hasattr(attempt, "audit"):  # The files are the same as then, and only the budget differs.
+        about_the_budget = attempt.findings.filter(rule__in=ABOUT_THE_BUDGET, status=FindingStatus.OPEN)
+        lapse(about_the_budget.exclude(id__in=found))
+    else:
+        Audit.objects.create(attempt=attempt, unread=[asdict(unread) for unread in audit.unread])
         index_attempt(attempt, audit.fingerprints)

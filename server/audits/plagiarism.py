@@ -12,7 +12,7 @@ from server.audits.models import CodeSample, Landmark
 from server.files import checksum
 from server.runs.models import Attempt
 
-_LANDMARKS = 48
+_LANDMARKS = 24
 _VALUES_LOOKED_UP = 900
 _CANDIDATES = 10
 
