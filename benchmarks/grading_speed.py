@@ -4,7 +4,8 @@
 
 SEED holds `data/`, a prepared data directory, `submissions/<competition>.csv` and `submission.jsonl`.
 --tenfold is such a folder with ten times the rows, for some of the competitions. --reference has the
-columns `competition` and `reference_score`.
+columns `competition` and `reference_score`. --baseline-python names an interpreter with another pandas, such
+as the reference grader's 2.2.3, in which the baseline is measured too.
 """
 
 import argparse
@@ -20,8 +21,6 @@ import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import pandas as pd
 
 from cli.bootstrap import start_django
 from grading.catalog import mle_bench_catalog
@@ -40,17 +39,14 @@ def answers(seed: Path, competition: str) -> Path:
     return seed / "data" / mle_bench_catalog()[competition].answers_path
 
 
-def time_baseline(seed: Path) -> float:
-    """What the reference grader does before it scores."""
-    started = time.perf_counter()
-    for competition, submission in submissions(seed).items():
-        for path in (submission, answers(seed, competition)):
-            if path.suffix == ".jsonl":
-                with path.open() as lines:
-                    _rows = [json.loads(line) for line in lines]
-            else:
-                pd.read_csv(path, float_precision="round_trip")
-    return time.perf_counter() - started
+def time_baseline(seed: Path, python: str) -> tuple[float, str]:
+    """The seconds, and the version of pandas in that interpreter."""
+    paths = [
+        path for name, submission in submissions(seed).items() for path in (submission, answers(seed, name))
+    ]
+    command = [python, "-W", "ignore", Path(__file__).with_name("pandas_baseline.py"), *paths]
+    seconds, version = subprocess.check_output(command, text=True).split()
+    return float(seconds), version
 
 
 def time_command(seed: Path, scratch: Path) -> tuple[float, Scores]:
@@ -160,6 +156,8 @@ def main() -> None:
     parser.add_argument("seed", type=Path)
     parser.add_argument("--tenfold", type=Path)
     parser.add_argument("--reference", type=Path)
+    parser.add_argument("--baseline-python", action="append", default=[])
+    parser.add_argument("--speed-only", action="store_true")
     options = parser.parse_args()
     reference = None
     if options.reference:
@@ -168,15 +166,21 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        baseline = time_baseline(options.seed)
-        print(f"Baseline: {baseline:.1f} s", flush=True)
+        baselines = [
+            time_baseline(options.seed, python) for python in (*options.baseline_python, sys.executable)
+        ]
+        for baseline, version in baselines:
+            print(f"Baseline on pandas {version}: {baseline:.1f} s", flush=True)
         for name, measure in (("medalboard grade", time_command), ("The server", time_server)):
             seconds, scores = measure(options.seed, scratch)
-            print(f"{name}: {seconds:.1f} s, {seconds / baseline:.2f} × baseline", flush=True)
+            ratios = " and ".join(f"{seconds / baseline:.2f}" for baseline, _version in baselines)
+            print(f"{name}: {seconds:.1f} s, {ratios} × baseline", flush=True)
             if reference:
                 wrong = [one for one, score in scores.items() if score != reference[one]]
                 print(f"  {len(scores) - len(wrong)} of {len(scores)} scores equal the reference's", *wrong)
 
+        if options.speed_only:
+            return
         bench = Bench(scratch)
         peaks = bench.peaks(options.seed)
         print("Highest peaks:", ", ".join(f"{name} {peak / 1e9:.2f} GB" for peak, name, _same in peaks[:3]))

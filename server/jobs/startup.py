@@ -1,6 +1,8 @@
 """Runs Celery's worker in this process."""
 
 import logging
+import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +27,8 @@ def run_worker(queues: Sequence[str], concurrency: int, *, replays: int, devices
 
     signals.worker_shutting_down.connect(on_shutting_down)
     logging.captureWarnings(True)  # Celery has some, and they would not be structured.
+    # Celery writes its farewell straight to this descriptor, where it would break a log of JSON lines.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     signals.setup_logging.connect(_keep_django_logging)
     celery_worker = app.Worker(
         hostname=this_worker.name,

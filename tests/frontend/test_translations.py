@@ -5,6 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from frontend.locale.extraction import CATALOGS, read_catalog, source_messages
+from grading.catalog import mle_bench_catalog
 from tests.support.bundles import CACTUS
 from tests.support.factories import published_run
 
@@ -46,7 +47,12 @@ def test_no_sentence_on_a_public_page_escapes_translation(client, db):
         page = BeautifulSoup(response.content, "html.parser")
         for code in page.select("pre, code, textarea"):
             code.decompose()
-        return {text for text in page.stripped_strings if re.search(r"(^|\s)(the|of|and|is|to|with)\s", text)}
+        names = {entry.name for entry in mle_bench_catalog().values()}  # Kaggle's own, and never translated.
+        return {
+            text
+            for text in set(page.stripped_strings) - names
+            if re.search(r"(^|\s)(the|of|and|is|to|with)\s", text)
+        }
 
     for address in pages:
         assert sentences(address, "en") != set()

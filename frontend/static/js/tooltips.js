@@ -4,7 +4,10 @@ const GAP = 8;
 const tooltip = Object.assign(document.createElement("div"), { className: "tooltip", role: "tooltip", hidden: true });
 document.body.append(tooltip);
 
+let shownFor = null;
+
 function show(point, text) {
+  shownFor = point;
   tooltip.textContent = text;
   tooltip.hidden = false;
   const { left, top, width } = point.getBoundingClientRect();
@@ -15,6 +18,7 @@ function show(point, text) {
 }
 
 function hide() {
+  shownFor = null;
   tooltip.hidden = true;
 }
 
@@ -24,5 +28,6 @@ for (const title of document.querySelectorAll(".plot__point > title")) {
   point.addEventListener("pointerleave", hide);
   title.remove();
 }
-addEventListener("scroll", hide, { passive: true });
+// A scroll can be reported after the pointer has entered the point that it brought into view.
+addEventListener("scroll", () => shownFor && show(shownFor, tooltip.textContent), { passive: true });
 addEventListener("keydown", (event) => event.key === "Escape" && hide());

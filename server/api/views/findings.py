@@ -73,7 +73,7 @@ class RunNotes(RunRoute):
 class FindingRoute(generics.GenericAPIView[Finding]):
     def get_finding(self) -> Finding:
         viewer, finding = self.request.user, self.kwargs["id"]
-        run = generics.get_object_or_404(visible_runs(viewer), findings=finding)
+        run = generics.get_object_or_404(Finding.objects.filter(run__in=visible_runs(viewer)), id=finding).run
         return generics.get_object_or_404(findings_of(run, viewer), id=finding)
 
 
