@@ -16,6 +16,7 @@ from server.runs.notifications import announce_finding
 from server.runs.permissions import require_member, require_staff
 from server.runs.services.standing import refresh_standing
 from server.runs.services.states import lock, log
+from server.text import storable
 
 
 def raise_finding(
@@ -30,9 +31,10 @@ def raise_finding(
     resembles: Attempt | None = None,
 ) -> Finding:
     """Finding the same thing again adds nothing, and leaves a reviewer's decision standing."""
+    explanation, excerpt = (storable(mask_secrets(text)) for text in (explanation, excerpt))
     same = run.findings.filter(rule=rule, attempt=attempt, path=path, line=line)
     if rule in ABOUT_THE_BUDGET:  # It names the declared figure, and a decision holds only for that one.
-        same = same.filter(explanation=_storable(explanation))
+        same = same.filter(explanation=explanation)
     if rule == Rule.REPLAY_MISMATCH:  # Each replay is new evidence.
         same = same.filter(status=FindingStatus.OPEN)
     if existing := same.exclude(status=FindingStatus.LAPSED).first():
@@ -40,10 +42,10 @@ def raise_finding(
     finding = run.findings.create(
         rule=rule,
         attempt=attempt,
-        explanation=_storable(explanation),
+        explanation=explanation,
         path=path,
         line=line,
-        excerpt=_storable(excerpt),
+        excerpt=excerpt,
         resembles=resembles,
     )
     _follow_disclosures(run, finding)
@@ -135,8 +137,3 @@ def _set_status(finding: Finding, status: FindingStatus, reason: str, reviewer: 
     finding.status = status
     finding.save(update_fields=["status"])
     Resolution.objects.create(finding=finding, status=status, reviewer=reviewer, reason=reason)
-
-
-def _storable(text: str) -> str:
-    """Logs hold keys, and characters that PostgreSQL refuses."""
-    return mask_secrets(text).replace("\0", "").encode(errors="replace").decode()
