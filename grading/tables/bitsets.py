@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 _WORD = np.dtype("<u8")
 _ONE = np.uint64(1)
-_TILE_BYTES = 2**17
+TILE_BYTES = 2**17
 """A text is searched in pieces that stay in the processor's cache from one byte's search to the next."""
 
 
@@ -25,8 +25,8 @@ class BitSet:
     def of_each(cls, text: bytes, wanted: bytes) -> dict[int, Self]:
         """Mark the positions of each wanted byte. One that does not occur is left out."""
         raw, found = np.frombuffer(text, np.uint8), dict[int, Self]()
-        for start in range(0, len(text), _TILE_BYTES):
-            stop = start + _TILE_BYTES
+        for start in range(0, len(text), TILE_BYTES):
+            stop = start + TILE_BYTES
             for byte in wanted:
                 if text.find(byte, start, stop) < 0:
                     continue

@@ -1,6 +1,6 @@
 """Finds the records in a block of CSV bytes, without a Python step per record."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,13 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from grading.tables.bitsets import BitSet
+from grading.tables.bitsets import TILE_BYTES, BitSet
 from grading.tables.lines import Lines
 from grading.tables.records import BLANK
 
 _QUOTE, _LF, _CR = b'"\n\r'
-
-Piece = bytes | memoryview
 
 
 class _Layout:
@@ -24,13 +22,15 @@ class _Layout:
     Record 0 is the header.
     """
 
-    def __init__(self, header: bytes, pieces: Iterable[Piece], separator: str) -> None:
-        self.header = header
-        self.data = data = b"".join([header, *pieces])
+    def __init__(self, data: bytes, separator: str) -> None:
+        self.data, self.header = data, data[: data.index(_LF) + 1]
         self._separator = ord(separator)
+        self.quotes = self._returns = None
+        if records := _count_plain_lines(data):
+            self.records = records
+            return
         marks = BitSet.of_each(data, bytes([_LF, _QUOTE, _CR]))
         self.line_feeds, self.quotes, self._returns = marks[_LF], marks.get(_QUOTE), marks.get(_CR)
-        self.record_ends = self._outside_quotes(self.line_feeds)
         self.records = len(self.record_ends)
 
     def is_standard(self) -> bool:
@@ -54,6 +54,14 @@ class _Layout:
         return len(self.header) if record == 1 else int(self.bounds[record])
 
     @cached_property
+    def line_feeds(self) -> BitSet:
+        return BitSet.of(self.data, _LF)
+
+    @cached_property
+    def record_ends(self) -> BitSet:
+        return self._outside_quotes(self.line_feeds)
+
+    @cached_property
     def bounds(self) -> NDArray[np.intp]:
         """Where each record starts, then where the last one ends."""
         return np.concatenate([[0], self.record_ends.positions() + 1])
@@ -72,7 +80,7 @@ class _Layout:
 
     @cached_property
     def _end(self) -> int:
-        return self.record_ends.last() + 1
+        return (self.data.rfind(_LF) if self.quotes is None else self.record_ends.last()) + 1
 
     @cached_property
     def _separators(self) -> BitSet:
@@ -87,6 +95,17 @@ class _Layout:
         return marks if self.quotes is None else marks - self._quoted
 
 
+def _count_plain_lines(text: bytes) -> int | None:
+    """Count the line feeds, or return None if there is a quote or a CR."""
+    raw, lines = np.frombuffer(text, np.uint8), 0
+    for start in range(0, len(text), TILE_BYTES):
+        stop = start + TILE_BYTES
+        if text.find(_QUOTE, start, stop) >= 0 or text.find(_CR, start, stop) >= 0:
+            return None
+        lines += int(np.count_nonzero(raw[start:stop] == _LF))
+    return lines
+
+
 @dataclass(frozen=True, slots=True)
 class Block:
     """Whole records of CSV that follows RFC 4180, on which every parser agrees."""
@@ -98,12 +117,12 @@ class Block:
     _stop: int
 
     @classmethod
-    def scan(cls, header: bytes, pieces: Iterable[Piece], separator: str, first_line: int) -> Self | None:
-        """The records that end within the joined pieces, or None if they have a stray quote or a bare CR.
+    def scan(cls, text: bytes, separator: str, first_line: int) -> Self | None:
+        """The records that end within a text, or None if it has a stray quote or a bare CR.
 
-        `header` is one line without quotes, for `text` to begin with.
+        The text begins with a header: one line without quotes, which does not count.
         """
-        layout = _Layout(header, pieces, separator)
+        layout = _Layout(text, separator)
         return cls(layout, first_line - 1, 1, layout.records) if layout.is_standard() else None
 
     def __len__(self) -> int:

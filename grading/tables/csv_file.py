@@ -4,12 +4,14 @@ Polars parses whatever follows RFC 4180. It refuses or misreads some things that
 accepts, such as a quote in the middle of a cell, so from the first of those on we read record by record.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 
 import polars as pl
 
-from grading.tables.blocks import Block, Piece
+from grading.tables.blocks import Block
+from grading.tables.bodies import ReadBlock, open_body
 from grading.tables.lines import Lines, as_series
 from grading.tables.reasons import EXAMPLES, InvalidTable, counted, on_lines
 from grading.tables.records import (
@@ -63,16 +65,20 @@ class CsvFile:
         It may lack the columns that are not `needed`, but only if none of its rows is empty.
         """
         schema = self._text_schema | {str(position): dtype for position, dtype in dtypes.items()}
+        with open_body(self.source, sum(map(len, self.head[: self._header_lines]))) as read:
+            yield from self._read_quickly(read, schema, needed)
+
+    def _read_quickly(
+        self, read: ReadBlock, schema: _Schema, needed: Collection[int] | None
+    ) -> Iterator[Batch]:
         # With a header of our own in front, Polars cannot take the first cell for a compression signature.
         header = f"{self.dialect.separator.join(schema)}\n".encode()
-        chunks = _cut_at_line_ends(self._body())
         rest, line = b"", self._header_lines + 1
-        for chunk in chunks:
-            # A record that spans many blocks is scanned again only each time it doubles.
-            pieces = [rest, *chain(chunk, *islice(chunks, len(rest) // self._block_bytes))]
-            block = Block.scan(header, pieces, self.dialect.separator, line)
+        # A record that spans many blocks is scanned again only each time it doubles.
+        while (text := read(header + rest, max(self._block_bytes, len(rest)))) or rest:
+            block = Block.scan(text or b"".join([header, rest, b"\n"]), self.dialect.separator, line)
             if block is None:
-                yield from self._read_slowly(chain([pieces], chunks), line)
+                yield from self._read_slowly(text[len(header) :] or rest, read, line)
                 return
             for part in block.split(_CELLS_PER_BLOCK // len(self.header)):
                 batch = (
@@ -81,24 +87,14 @@ class CsvFile:
                     or self._parse_all(part, self._text_schema)
                 )
                 if batch is None:
-                    yield from self._read_slowly(chain([[part.onwards]], chunks), part.first_line)
+                    yield from self._read_slowly(part.onwards, read, part.first_line)
                     return
                 yield batch
             rest, line = block.rest, block.next_line
             if len(rest) > MAX_RECORD_BYTES:
                 raise endless_record(line)
-        if rest:
-            raise unclosed_quote(line)
-
-    def _body(self) -> Iterator[bytes]:
-        """What follows the header, ending in a line break."""
-        skip = sum(map(len, self.head[: self._header_lines]))
-        chunk = b""
-        for chunk in self.source.chunks(self._block_bytes):
-            yield chunk[skip:]
-            skip = max(skip - len(chunk), 0)
-        if not chunk.endswith(b"\n"):
-            yield b"\n"
+            if rest and not text:
+                raise unclosed_quote(line)
 
     def _parse_some(self, block: Block, schema: _Schema, needed: Collection[int]) -> Batch | None:
         """Parse only the needed columns. None if there are no others, or if they could hide a fault."""
@@ -131,10 +127,11 @@ class CsvFile:
             return None
         return cells if cells.height == len(block) else None
 
-    def _read_slowly(self, chunks: Iterable[Iterable[Piece]], first_line: int) -> Iterator[Batch]:
+    def _read_slowly(self, start: bytes, read: ReadBlock, first_line: int) -> Iterator[Batch]:
         width = len(self.header)
+        chunks = chain([start], iter(partial(read, b"", self._block_bytes), b""))
         records = self._no_wider_than_header(
-            read_records(split_lines(map(b"".join, chunks)), self.dialect.separator, first_line)
+            read_records(split_lines(chunks), self.dialect.separator, first_line)
         )
         while batch := list(islice(records, _CELLS_PER_SLOW_BATCH // width)):
             rows = (record.cells + [""] * (width - len(record.cells)) for record in batch)
@@ -159,18 +156,6 @@ class CsvFile:
                 f"The header has {counted(width, 'column')}, but there are more cells in {rows}. "
                 "Look for decimal commas, a comma at the end of the line, or text with commas and no quotes."
             )
-
-
-def _cut_at_line_ends(chunks: Iterable[bytes]) -> Iterator[tuple[Piece, Piece]]:
-    """Give each chunk's unfinished line to the next, so that most blocks hold whole records and no more.
-
-    The last chunk must end in a line feed.
-    """
-    unfinished = b""
-    for chunk in chunks:
-        end = chunk.rfind(b"\n") + 1 or len(chunk)
-        yield unfinished, memoryview(chunk)[:end]
-        unfinished = chunk[end:]
 
 
 def empty_rows(cells: pl.DataFrame) -> pl.Series | None:

@@ -28,7 +28,7 @@ def test_records_are_those_of_the_grammar():
         text = "".join(pieces)[: rng.choice([64, 128, None])]
         expected = records_by_the_grammar(text)
 
-        block = Block.scan(b"0\n", [text.encode()], ",", first_line=5)
+        block = Block.scan(f"0\n{text}".encode(), ",", first_line=5)
 
         if expected is None:
             assert block is None, text
