@@ -16,9 +16,21 @@ class Places(NamedTuple):
 
 
 def angular_errors(truth: Directions, predicted: Directions) -> Array:
+    """Angles by the haversine formula, written in the tangents of half angles.
+
+    NumPy vectorises the tangent, but not the sine or the cosine. Azimuths are not subtracted, which would
+    lose the digits of large ones.
+    """
     xp = namespace_of(*truth, *predicted)
-    x, y, z = (a * b for a, b in zip(_unit_vectors(truth), _unit_vectors(predicted), strict=True))
-    return xp.acos(xp.clip(x + y + z, -1.0, 1.0))
+    u, v, s, t = (
+        xp.tan(0.5 * angles) for angles in (truth.azimuth, predicted.azimuth, truth.zenith, predicted.zenith)
+    )
+    across, down, product = xp.square(u - v), xp.square(s - t), s * t
+    haversine = across / (across + xp.square(1 + u * v))
+    haversine *= 4 * product
+    haversine += down
+    haversine /= down + xp.square(1 + product)
+    return _from_haversine(haversine)
 
 
 @heavy
@@ -31,18 +43,9 @@ def haversine_angles(truth: Places, predicted: Places) -> Array:
     xp = namespace_of(*truth, *predicted)
     north = xp.square(xp.sin((predicted.latitude - truth.latitude) / 2))
     east = xp.square(xp.sin((predicted.longitude - truth.longitude) / 2))
-    haversine = north + xp.cos(truth.latitude) * xp.cos(predicted.latitude) * east
+    return _from_haversine(north + xp.cos(truth.latitude) * xp.cos(predicted.latitude) * east)
+
+
+def _from_haversine(haversine: Array) -> Array:
+    xp = namespace_of(haversine)
     return 2 * xp.asin(xp.sqrt(xp.clip(haversine, 0.0, 1.0)))
-
-
-def _unit_vectors(directions: Directions) -> tuple[Array, Array, Array]:
-    sin_azimuth, cos_azimuth = _sin_and_cos(directions.azimuth)
-    sin_zenith, cos_zenith = _sin_and_cos(directions.zenith)
-    return sin_zenith * cos_azimuth, sin_zenith * sin_azimuth, cos_zenith
-
-
-def _sin_and_cos(angles: Array) -> tuple[Array, Array]:
-    """Compute both from the tangent of the half angle: one slow call, which NumPy can vectorise."""
-    tangent = namespace_of(angles).tan(angles / 2)
-    cos_plus_one = 2 / (1 + tangent * tangent)
-    return tangent * cos_plus_one, cos_plus_one - 1
