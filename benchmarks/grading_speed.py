@@ -12,6 +12,7 @@ import csv
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -20,16 +21,19 @@ import time
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from grading.catalog import mle_bench_catalog
 from grading.engine import prepare_labels
 from grading.graders import grader_for
-from grading.sandbox import Limits, Measurement, Sandbox
+from grading.sandbox import Limits, Measurement, Sandbox, linux
 from medalboard.bootstrap import start_django
 from medalboard.hosting import DEFAULT_CONCURRENCY
 
 Scores = dict[str, float | None]
+
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def submissions(seed: Path) -> dict[str, Path]:
@@ -48,17 +52,29 @@ def time_floor(seed: Path) -> float:
     return float(subprocess.check_output(command))
 
 
+def run_to_the_last_process(command: list[str | Path]) -> list[resource.struct_rusage]:
+    """Run a command, and return what it used and what each process used that outlived it."""
+    linux.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    quiet, usages = subprocess.DEVNULL, []
+    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, process_group=0)
+    with process, suppress(ChildProcessError):
+        while True:
+            _, status, usage = os.wait4(-process.pid, 0)
+            assert status == 0
+            usages.append(usage)
+    return usages
+
+
 def time_command(seed: Path, scratch: Path) -> tuple[float, Scores]:
     command = [sys.executable, "-m", "medalboard", "grade", "--submission", seed / "submission.jsonl"]
     started = time.perf_counter()
     command += ["--output-dir", scratch, "--data-dir", seed / "data"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)  # The usage covers its workers.
+    usages = run_to_the_last_process(command)
     seconds = time.perf_counter() - started
-    assert status == 0
     print(
-        f"medalboard grade: {usage.ru_utime:.1f} s of user and {usage.ru_stime:.1f} s of system time; "
-        f"its largest process took {usage.ru_maxrss * 1024 / 1e9:.2f} GB"
+        f"medalboard grade: {sum(one.ru_utime for one in usages):.1f} s of user and "
+        f"{sum(one.ru_stime for one in usages):.1f} s of system time; "
+        f"its largest process took {max(one.ru_maxrss for one in usages) * 1024 / 1e9:.2f} GB"
     )
     report = max(scratch.glob("*_grading_report.json"))
     results = json.loads(report.read_text())["competition_reports"]
@@ -87,16 +103,17 @@ def unpack_on_server(seed: Path, scratch: Path) -> None:
 
 
 def time_server() -> tuple[float, Scores]:
-    """From unpacked files to stored grades, with as many jobs at once as a worker has, and a cold sandbox."""
+    """From unpacked files to stored grades, with as many jobs at once as a worker has.
+
+    The sandbox has its libraries loaded, as it has from the moment that a worker starts.
+    """
     from django.db import transaction
 
     from server.runs.models import Run
-    from server.sandbox.runner import close_sandboxes
     from server.workflow.grade import resume_grading
     from server.workflow.lifecycle import lock
     from testbed.jobs import work
 
-    close_sandboxes()
     with transaction.atomic():
         run = lock(Run.objects.get())
         resume_grading(run, run.attempts.all(), reason="Another trial.")

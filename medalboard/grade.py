@@ -42,6 +42,9 @@ def grade(
 ) -> None:
     """Grade a run group, or every submission that a file lists, as `mlebench grade` does."""
     with loading():
+        from grading.local.workers import load_graders
+
+        load_graders()
         from grading.reports import grading_report
         from medalboard.reporting.reading import grade_with_progress, warn_of_labels
         from medalboard.stated import Stated
@@ -74,19 +77,19 @@ def grade(
 
 def grade_sample(file: File, competition: Competition, data_dir: DataDir = None) -> None:
     """Grade one submission and print the result, as `mlebench grade-sample` does."""
+    from grading.labels import answers_file
     from grading.local.judging import grade_submissions
 
     request = _request(competition, file)
-    verdict = (
-        request.verdict_without_labels() or grade_submissions(competition, [file], or_official(data_dir))[0]
-    )
+    answers = answers_file(competition, or_official(data_dir))
+    verdict = request.verdict_without_labels() or grade_submissions(competition, [file], answers)[0]
     _print(request.report(verdict))
     _exit_if_failed([verdict.outcome])
 
 
 def validate(file: File, competition: Competition, data_dir: DataDir = None) -> None:
     """Check a submission and print no score. Without the answers, the sample submission is used."""
-    from grading.local.judging import check_submission
+    from grading.local.checking import check_submission
 
     data_dir, checked_against = or_official(data_dir), None
     if not (verdict := _request(competition, file).verdict_without_labels()):
@@ -115,7 +118,7 @@ def validation_server(
     from grading.catalog import mle_bench_catalog
     from grading.engine import max_submission_bytes
     from grading.graders import grader_for
-    from grading.local.judging import check_submission
+    from grading.local.checking import check_submission
     from grading.local.requests import explain_unknown
     from medalboard.validation import make_server
 

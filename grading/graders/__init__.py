@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from grading.graders import families
-from grading.graders.custom import Declaration
 from grading.graders.grader import Grader
 
 __all__ = ["Grader", "UnknownGrader", "grader_for", "has_grader"]
@@ -18,6 +17,8 @@ class UnknownGrader(LookupError):
 
 def grader_for(competition_id: str, declaration: Mapping[str, Any] | None = None) -> Grader:
     if declaration is not None:
+        from grading.graders.custom import Declaration  # Pydantic is slow to import, and only this needs it.
+
         return Declaration.model_validate(declaration).grader()
     if not has_grader(competition_id):
         raise UnknownGrader(f"There is no grader for {competition_id!r}.")

@@ -50,6 +50,10 @@ class Sandbox:
             raise SandboxUnavailable(protections().describe())
         self._launcher = Launcher(preload, environment or {})
 
+    def start(self) -> None:
+        """Start importing the libraries in the background, so that the first call need not wait for them."""
+        self._launcher.start()
+
     def run(
         self,
         function: str,

@@ -31,6 +31,10 @@ class Launcher:
         self._lock = threading.Lock()
         self._server: _ServerProcess | None = None
 
+    def start(self) -> None:
+        with self._lock:
+            self._server = self._server or _ServerProcess(self._preload, self._environment)
+
     def fork(self, limits: Limits, sockets: Sequence[socket.socket]) -> None:
         with self._lock:
             if self._server and self._server.fork(limits, sockets):

@@ -11,23 +11,27 @@ from grading.gpu.kernels import sandbox_for
 from grading.sandbox import Limits, Sandbox
 from server.text import storable
 
-_GRADING = "grading.engine"
+_GRADING = ("grading.engine", "grading.graders.custom")
 # These have fork servers of their own, because a process without Polars and NumPy is cheaper to fork.
 _READERS = {
-    package: f"{package}.sandboxed" for package in ("grading.audit", "grading.opinion", "grading.steps")
+    package: (f"{package}.sandboxed",) for package in ("grading.audit", "grading.opinion", "grading.steps")
 }
 _BYTES_WORTH_THREADS = 2**18
 
 
 @cache
-def shared_sandbox(preload: str) -> Sandbox:
-    return Sandbox(preload=[preload], required=settings.PRODUCTION)
+def shared_sandbox(preload: tuple[str, ...]) -> Sandbox:
+    return Sandbox(preload=preload, required=settings.PRODUCTION)
 
 
 @cache
 def gpu_sandbox(library: str) -> Sandbox:
     """The GPUs' own fork server, so that no job on the CPU pays for forking PyTorch."""
     return sandbox_for(library, required=settings.PRODUCTION)
+
+
+def start_grading_sandbox() -> None:
+    shared_sandbox(_GRADING).start()
 
 
 def close_sandboxes() -> None:

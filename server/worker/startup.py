@@ -20,7 +20,7 @@ from grading.devices import Device
 from server.celery import app
 from server.jobs.models import Queue
 from server.sandbox.gpu_grading import gpu_grading
-from server.sandbox.runner import close_sandboxes
+from server.sandbox.runner import close_sandboxes, start_grading_sandbox
 from server.worker.process import this_worker
 from server.worker.tasks import register_tasks
 
@@ -54,6 +54,8 @@ def run_worker(queues: Sequence[str], concurrency: int, *, replays: int, devices
     }
     this_worker.slots = {queue: slots[queue] for queue in queues}
     this_worker.devices = devices
+    if Queue.GRADING in queues:
+        start_grading_sandbox()
     celery_worker = _celery_worker()
     # Not the worker's own timer, which stops while Redis is away: running jobs must keep their leases.
     timer = Timer()

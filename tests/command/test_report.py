@@ -16,11 +16,11 @@ from tests.support.latex import compile_latex
 def _in_this_process(monkeypatch):
     """The pool has tests of its own, and takes a second to start."""
 
-    def grade_here(tasks, data_dir):
+    def grade_here(tasks):
         for task in tasks:
             paths = list(task.submissions.values())
             yield from zip(
-                task.submissions, grade_submissions(task.competition, paths, data_dir), strict=True
+                task.submissions, grade_submissions(task.competition, paths, task.answers), strict=True
             )
 
     monkeypatch.setattr(pool, "_run", grade_here)

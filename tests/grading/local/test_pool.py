@@ -1,4 +1,7 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 from grading.local.pool import grade_requests
@@ -29,3 +32,19 @@ def test_the_allocator_settings_do_not_stay_in_the_callers_environment(tmp_path,
     list(grade_requests([], tmp_path))
 
     assert dict(os.environ) == before
+
+
+def test_a_temporary_folder_too_deep_for_a_socket_does_not_stop_grading(tmp_path):
+    deep = tmp_path / ("deep" * 30)
+    deep.mkdir()
+    line = {"competition_id": CACTUS, "submission_path": str(VECTORS / CACTUS / "cases" / "perfect.csv")}
+    (tmp_path / "list.jsonl").write_text(json.dumps(line))
+    data = prepared_data(tmp_path / "data", CACTUS)
+
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "medalboard", "grade", "list.jsonl", "--data-dir", data],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(deep)},
+    )
+
+    assert json.loads(printed)["total_gold_medals"] == 1

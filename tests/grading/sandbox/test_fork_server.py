@@ -122,6 +122,15 @@ def test_dies_with_a_worker_that_is_killed(pytestconfig):
     eventually(lambda: has_ended(server) and has_ended(child))
 
 
+def test_a_server_that_is_started_ahead_takes_the_first_call(confined, new_sandbox):
+    sandbox, before = new_sandbox(), set(children_of(os.getpid()))
+
+    sandbox.start()
+    sandbox.start()
+
+    assert set(children_of(os.getpid())) - before == {confined("parent", sandbox=sandbox)}
+
+
 def test_a_failed_start_is_reported(confined, new_sandbox, capfd):
     with pytest.raises(SandboxUnavailable, match="could not be started"):
         confined("echo", value=1, sandbox=new_sandbox("no_such_module"))
