@@ -16,6 +16,8 @@ import numpy as np
 from grading.metrics.pixel_ranges import PixelRanges
 from grading.metrics.spans import Integers, ranges
 
+_SLOW_PROGRESS = 0.75
+
 
 class Volume(NamedTuple):
     """Voxels are numbered down each column, then across each slice. Every side has length 1."""
@@ -76,15 +78,18 @@ class _Target:
         while len(rest):
             probe = rest[int(rng.integers(len(rest)))]
             y = probe.top + (probe.bottom - probe.top) * rng.integers(3) // 2
-            gaps = np.clip(y, self._segments.top, self._segments.bottom) - y
+            gaps = np.minimum(np.maximum(y, self._segments.top), self._segments.bottom) - y
             distances = self._between_columns(self._segments, probe) + (gaps * self._y_step) ** 2
             index = int(distances.argmin())
             nearest, bound = self._segments[index], max(bound, int(distances[index]))
-            rest = self._out_of_reach(rest, nearest, bound)
+            before = len(rest)
             moved = self._place(
                 rest.z + (nearest.z - probe.z), rest.x + (nearest.x - probe.x), (rest.top + rest.bottom) // 2
             )
             rest = self._out_of_reach(rest, self._segments[np.searchsorted(self._watersheds, moved)], bound)
+            # Only this witness is sure to strike out the probe, but for nearby shapes it strikes little else.
+            if len(rest) > _SLOW_PROGRESS * before:
+                rest = self._out_of_reach(rest, nearest, bound)
         return bound
 
     def _place(self, z: Integers, x: Integers, y: Integers) -> Integers:

@@ -27,6 +27,12 @@ def words(texts: pl.Series) -> pl.Series:
     return pl.select(split.alias(texts.name)).to_series()
 
 
+def count_words(texts: pl.Series) -> pl.Series:
+    if not is_single_spaced(texts):
+        return texts.str.count_matches(WORD)
+    return texts.str.count_matches(" ", literal=True) + (texts != "")
+
+
 def is_single_spaced(texts: pl.Series) -> bool:
     """Whether all white space in the texts is one plain space between two words."""
     for rows in row_batches(texts):

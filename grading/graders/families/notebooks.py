@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from grading.graders.grader import Grader, Metric, Rows
 from grading.metrics.permutations import pooled_kendall_tau
-from grading.metrics.words import WORD, word_batches, words
+from grading.metrics.words import count_words, word_batches, words
 from grading.tables.cells import TEXT, Text
 from grading.tables.ids import unshuffle
 from grading.tables.lines import gathered
@@ -32,7 +32,7 @@ def _kendall_tau(rows: Rows) -> float:
 def _true_positions(truth: pl.Series, predicted: Table) -> NDArray[np.int64]:
     """Where each listed cell belongs. The reasons tell only which cells a notebook has, which is public."""
     # Counted first, so that the answers bound how many cells are held in memory.
-    sizes = predicted[_ORDER].str.count_matches(WORD)
+    sizes = count_words(predicted[_ORDER])
     predicted.refuse(
         sizes != truth.list.len(),
         f"Column {_ORDER!r} must list as many cells as its notebook has in the sample submission",

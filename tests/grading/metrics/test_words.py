@@ -5,7 +5,7 @@ from itertools import product
 import polars as pl
 import pytest
 
-from grading.metrics.words import is_single_spaced, word_batches, word_jaccard, words
+from grading.metrics.words import count_words, is_single_spaced, word_batches, word_jaccard, words
 
 
 def test_words_split_where_python_does_over_all_of_unicode():
@@ -22,6 +22,11 @@ def test_word_batches_keep_the_reading_order(rng):
     assert pl.concat(word_batches(pl.Series(texts))).rows() == [
         (row, word) for row, text in enumerate(texts) for word in text.split()
     ]
+
+
+@pytest.mark.parametrize("texts", [["a b c", "", "d"], [" a  b", "\t", "c\xa0d\x1ce"]])
+def test_words_are_counted_as_python_splits_them(texts):
+    assert count_words(pl.Series(texts)).to_list() == [len(text.split()) for text in texts]
 
 
 def test_word_jaccard_agrees_with_python_sets(rng):
