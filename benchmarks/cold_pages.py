@@ -12,10 +12,15 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmarks.community import exports, open_site, pages
+
+if TYPE_CHECKING:
+    from django.test import Client
 
 TRIALS = 9
 SITES = ((100, 3), (1000, 3), (100, 30))
@@ -29,15 +34,21 @@ def start_site(home: Path, runs: int, seeds: int) -> dict[str, str]:
     return pages(run, other) | exports(run)
 
 
-def cold_cost(address: str) -> float:
-    """Measure a request's seconds of CPU, just after a change that expires every cache."""
+@cache
+def reader() -> "Client":
+    """One for all requests, since each new client loads the middleware again, and a server does not."""
     from django.test import Client
 
+    return Client(SERVER_NAME="localhost")
+
+
+def cold_cost(address: str) -> float:
+    """Measure a request's seconds of CPU, just after a change that expires every cache."""
     from server.catalog.services import mark_changed
 
     mark_changed()
     started = time.process_time()
-    assert Client(SERVER_NAME="localhost").get(address).status_code == 200
+    assert reader().get(address).status_code == 200
     return time.process_time() - started
 
 

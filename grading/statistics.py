@@ -4,7 +4,7 @@ NumPy and SciPy are imported where they are needed, because every page and comma
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
@@ -116,13 +116,24 @@ def rank_ranges(rates: Sequence[Rate]) -> list[tuple[int, int]]:
 
     A run with no variance cannot be told apart from any other.
     """
-    ranges = [(1, len(rates))] * len(rates)
+    return list(map(rank_range_finder(rates), range(len(rates))))
+
+
+def rank_range_finder(rates: Sequence[Rate]) -> Callable[[int], tuple[int, int]]:
+    """`rank_ranges` for one index at a time, since the cost of them all grows with the square of the runs."""
     testable = [index for index, rate in enumerate(rates) if rate.variance is not None]
-    if len(testable) > 1:
-        better, worse = _count_significant([rates[index] for index in testable])
-        for index, above, below in zip(testable, better, worse, strict=True):
-            ranges[index] = (1 + above, len(rates) - below)
-    return ranges
+    if len(testable) < 2:
+        return lambda _index: (1, len(rates))
+    count_batch = _significance_counter([rates[index] for index in testable])
+
+    def rank_range(index: int) -> tuple[int, int]:
+        if rates[index].variance is None:
+            return 1, len(rates)
+        batch, place = divmod(bisect_left(testable, index), _RUNS_PER_BATCH)
+        better, worse = count_batch(batch)[place]
+        return 1 + better, len(rates) - worse
+
+    return rank_range
 
 
 def compare(a: MedalMatrix, b: MedalMatrix) -> Comparison:
@@ -225,21 +236,23 @@ def _paired_t_test(differences: Sequence[Fraction]) -> Evidence:
     )
 
 
-def _count_significant(rates: Sequence[Rate]) -> tuple[list[int], list[int]]:
-    """For each run, how many others are significantly better, and how many significantly worse."""
+def _significance_counter(rates: Sequence[Rate]) -> Callable[[int], list[tuple[int, int]]]:
+    """Make a function that counts, for each run of a batch, the significantly better and worse others."""
     import numpy as np
 
     means = np.array([rate.mean for rate in rates])
     variances = np.array([rate.variance for rate in rates])
     critical = np.array([-_NORMAL.inv_cdf(SIGNIFICANCE / (2 * left)) for left in range(1, len(rates))])
-    better: list[int] = []
-    worse: list[int] = []
-    for start in range(0, len(rates), _RUNS_PER_BATCH):
-        runs = slice(start, start + _RUNS_PER_BATCH)
+
+    @cache
+    def count_batch(batch: int) -> list[tuple[int, int]]:
+        runs = slice(batch * _RUNS_PER_BATCH, (batch + 1) * _RUNS_PER_BATCH)
         z = (means - means[runs, None]) / np.sqrt(variances + variances[runs, None])
         # Holm's steps, on z rather than p. The slice drops a zero: the run against itself.
         weakest_first = np.sort(np.abs(z), axis=1)[:, 1:]
         strongest_failure = np.max(weakest_first * (weakest_first < critical), axis=1, keepdims=True)
-        better += np.count_nonzero(z > strongest_failure, axis=1).tolist()
-        worse += np.count_nonzero(z < -strongest_failure, axis=1).tolist()
-    return better, worse
+        better = np.count_nonzero(z > strongest_failure, axis=1).tolist()
+        worse = np.count_nonzero(z < -strongest_failure, axis=1).tolist()
+        return list(zip(better, worse, strict=True))
+
+    return count_batch

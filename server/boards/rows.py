@@ -1,8 +1,9 @@
 """A leaderboard's rows, from standings and from the official table's self-reported results."""
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property, partial
 from itertools import starmap
@@ -11,10 +12,11 @@ from typing import Any
 from uuid import UUID
 
 from cachetools import LRUCache, cached
-from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Value
+from django.db.models import Exists, IntegerField, OuterRef, QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from grading.manifest import Manifest
-from grading.statistics import competition_ranks, rank_ranges
+from grading.statistics import competition_ranks, rank_range_finder
 from server.boards.models import Figures, PublishedResult, ReplayCounts, Standing
 from server.runs.models import Track, Trust
 from server.runs.names import budgeted_hours, name_of, telling_details
@@ -24,6 +26,8 @@ _FIGURES = [
     Value(None, IntegerField()) if one.name == "created_at" else one.attname
     for one in Figures._meta.concrete_fields
 ]
+_ranked: LRUCache[Any, tuple["Row", ...]] = LRUCache(16)
+_ranking = Condition()
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,7 @@ class Row:
     Rows are shared between requests: do not change one.
     """
 
-    stated: Mapping[str, Any]
-    """The manifest as it is stored."""
+    manifest_json: str
     trust: Trust
     track: Track
     published_at: datetime
@@ -56,13 +59,13 @@ class Row:
     load_splits: Callable[[], dict[str, Figures]]
     run_id: UUID | None = None
     team: str | None = None
-    versions: dict[str, list[Any]] = field(default_factory=dict)
+    versions_json: str = "{}"
     sample_size: int | None = None
     sample_matched: int | None = None
-    replays: ReplayCounts | None = None
+    replays_json: str | None = None
     self_reported: PublishedResult | None = None
     rank: int | None = None
-    rank_range: tuple[int, int] | None = None
+    find_rank_range: Callable[[], tuple[int, int]] | None = None
 
     @property
     def hours(self) -> float | None:
@@ -73,6 +76,23 @@ class Row:
         return self.stated.get("cost_usd")
 
     # Every row is needed for the ranks, but these are built only for the few that a page shows.
+
+    @property
+    def rank_range(self) -> tuple[int, int] | None:
+        return self.find_rank_range() if self.find_rank_range else None
+
+    @cached_property
+    def stated(self) -> dict[str, Any]:
+        """The manifest as it is stored."""
+        return json.loads(self.manifest_json)  # type: ignore[no-any-return]
+
+    @cached_property
+    def versions(self) -> dict[str, list[Any]]:
+        return json.loads(self.versions_json)  # type: ignore[no-any-return]
+
+    @cached_property
+    def replays(self) -> ReplayCounts | None:
+        return json.loads(self.replays_json) if self.replays_json else None
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -113,13 +133,14 @@ def listed_standings(benchmark: str, edition: int) -> QuerySet[Standing]:
     )
 
 
-@cached(LRUCache(16), condition=Condition())  # Readers who come at once wait for the first one's result.
-def ranked_rows(within: Field, _changed_at: datetime) -> tuple[Row, ...]:
+@cached(_ranked, condition=_ranking)  # Readers who come at once wait for the first one's result.
+def ranked_rows(within: Field, changed_at: datetime) -> tuple[Row, ...]:
     """Ranked rows, best first, then those with too few seeds or competitions, then those with no rate.
 
     An edition's figures never change, so it is cached. The time covers a team's new name, and tells apart
     databases that reuse a number, as after a restore.
     """
+    _forget_before(within.benchmark, changed_at)
     rows = [*_run_rows(within), *_self_reported_rows(within)]
     _link_to_official_rows(rows, within)
     rows.sort(
@@ -131,15 +152,20 @@ def ranked_rows(within: Field, _changed_at: datetime) -> tuple[Row, ...]:
         )
     )
     rates = [rate for row in rows if row.figures.ranked and (rate := row.figures.rate)]
-    ranks, ranges = (
-        competition_ranks([row.figures.shown_mean for row in rows[: len(rates)]]),
-        rank_ranges(rates),
-    )
+    ranks = competition_ranks([row.figures.shown_mean for row in rows[: len(rates)]])
     # A row without seeds cannot be tested, and would stretch every other row's range over the whole table.
-    all_testable = all(rate.variance is not None for rate in rates)
-    for row, rank, rank_range in zip(rows, ranks, ranges, strict=False):
-        row.rank, row.rank_range = rank, rank_range if all_testable else None
+    find_range = rank_range_finder(rates) if all(rate.variance is not None for rate in rates) else None
+    for index, (row, rank) in enumerate(zip(rows, ranks, strict=False)):
+        row.rank, row.find_rank_range = rank, partial(find_range, index) if find_range else None
     return tuple(rows)
+
+
+def _forget_before(benchmark: str, changed_at: datetime) -> None:
+    """Drop the rows that nobody will ask for again, which every full garbage collection would walk."""
+    with _ranking:
+        for within, kept_for in list(_ranked):
+            if within.benchmark == benchmark and kept_for < changed_at:
+                del _ranked[within, kept_for]
 
 
 def _run_rows(within: Field) -> list[Row]:
@@ -163,21 +189,22 @@ def _run_rows(within: Field) -> list[Row]:
         return {one.split: one for one in starmap(Figures, every_split()[standing])}
 
     details = standings.values_list(
-        *("id", "run_id", "run__team__name", "run__published_at", "revision__data"),
-        *("trust", "track", "versions", "sample_size", "sample_matched", "replays"),
+        *("id", "run_id", "run__team__name", "run__published_at", "trust", "track"),
+        *("sample_size", "sample_matched"),
+        *(Cast(name, TextField()) for name in ("revision__data", "versions", "replays")),
     )
     return [
         Row(
             run_id=run_id,
             team=team,
-            stated=manifest,
+            manifest_json=manifest,
             trust=Trust(trust),
             track=Track(track),
             published_at=published_at,
-            versions=versions,
+            versions_json=versions,
             sample_size=size,
             sample_matched=matched,
-            replays=replays,
+            replays_json=replays,
             figures=chosen[standing],
             load_splits=partial(splits_of, standing),
         )
@@ -186,12 +213,12 @@ def _run_rows(within: Field) -> list[Row]:
             run_id,
             team,
             published_at,
-            manifest,
             trust,
             track,
-            versions,
             size,
             matched,
+            manifest,
+            versions,
             replays,
         ) in details
         if published_at and standing in chosen
@@ -233,7 +260,7 @@ def _self_reported_row(result: PublishedResult, split: str) -> Row:
     }
     return Row(
         self_reported=result,
-        stated=result.manifest.to_dict(),
+        manifest_json=json.dumps(result.manifest.to_dict()),
         trust=Trust.REPORTED,
         track=result.track,
         published_at=result.published_at,

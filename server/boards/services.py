@@ -1,5 +1,6 @@
 """Writes to the board. Each change begins a new edition, and leaves every earlier one as it was."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,14 +11,19 @@ from server.runs.models import Grade
 
 
 def versions_behind(grades: QuerySet[Grade]) -> dict[str, list[Any]]:
-    def distinct(field: str, **conditions: Any) -> list[Any]:
-        return sorted(filter(None, grades.filter(**conditions).values_list(field, flat=True).distinct()))
+    fields = ("labels__number", "thresholds__number", "grader_version", "labels__competition")
+    found = list(grades.values_list(*fields, "labels__matches_official", named=True).distinct())
+
+    def distinct(values: Iterable[Any]) -> list[Any]:
+        return sorted(set(filter(None, values)))
 
     return {
-        "labels": distinct("labels__number"),
-        "thresholds": distinct("thresholds__number"),
-        "graders": distinct("grader_version"),
-        "unofficial_labels": distinct("labels__competition", labels__matches_official=False),
+        "labels": distinct(one.labels__number for one in found),
+        "thresholds": distinct(one.thresholds__number for one in found),
+        "graders": distinct(one.grader_version for one in found),
+        "unofficial_labels": distinct(
+            one.labels__competition for one in found if one.labels__matches_official is False
+        ),
     }
 
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from grading.latex import latex_table
 from grading.markdown import markdown_text
@@ -47,7 +48,8 @@ class Table:
 
 
 def to_json(table: Table) -> str:
-    rows = [{key: row[key] for key in table.keys} for row in table.rows]
+    keys = table.keys
+    rows = [{key: row[key] for key in keys} for row in table.rows]
     document = {"title": table.title, "notes": table.notes, "bibtex": table.bibtex, "rows": rows}
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
@@ -59,10 +61,13 @@ def to_csv(table: Table) -> str:
     """
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow([*table.keys, "notes", "bibtex"])
-    about = [" ".join(table.notes), " ".join(table.bibtex.split())]
+    keys = table.keys
+    writer.writerow([*keys, "notes", "bibtex"])
+    about = [_inert(" ".join(table.notes)), _inert(" ".join(table.bibtex.split()))]
+    inert = cache(_inert)  # Most texts repeat.
     for row in table.rows:
-        writer.writerow(map(_inert, [*(row[key] for key in table.keys), *about]))
+        cells = map(row.__getitem__, keys)
+        writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in cells] + about)
         about = ["", ""]
     return output.getvalue()
 
@@ -112,11 +117,9 @@ FORMATS = {
 }
 
 
-def _inert(cell: Cell) -> Cell:
+def _inert(text: str) -> str:
     """Escape text that a spreadsheet would run as a formula."""
-    if isinstance(cell, str) and _FORMULA.match(cell):
-        return f"'{cell}"
-    return cell
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _for_print(table: Table) -> Table:

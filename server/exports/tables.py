@@ -1,7 +1,7 @@
 """The site's tables, for export. `url` is the page that a citation should lead to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -20,7 +20,7 @@ from server.exports.citations import PLUS_MINUS, bibtex, board_citation, citatio
 from server.exports.formats import Cell, Column, Table
 from server.runs.models import Attempt, Grade, Run, Trust
 from server.runs.names import distinct_names, name_of
-from server.runs.queries import attempts_of, published_attempts
+from server.runs.queries import published_attempts
 
 
 def _data(*keys: str) -> list[Column]:
@@ -46,6 +46,10 @@ _ATTEMPT = [
     Column("above_median", "Above median"),
     *_data("void_reason", "label_version", "grader_version"),
 ]
+_SHOWN_OF_RUNS = (
+    *("state", "trust", "open_by_ruling", "replaces", "created_at", "published_at", "bundle_name"),
+    *("revision__data", "team__name"),
+)
 
 
 def board_table(benchmark: Benchmark, view: BoardFilter, url: str) -> Table:
@@ -93,17 +97,13 @@ def attempts_table(run: Run, url: str) -> Table:
     for slug, members in split_members(run.benchmark_id).items():
         for competition in members:
             splits[competition].append(slug)
-    whose = {"run": str(run.id), "agent": run.agent}
-    rows: list[dict[str, Cell]] = [
-        {
-            "competition": one.competition_id,
-            **_attempt_cells(one),
-            **whose,
-            "splits": " ".join(splits[one.competition_id]),
-            **remarks.cell(*remarks.on_competition(one.competition)),
-        }
-        for one in attempts_of(run).current()
-    ]
+    about = {
+        one.id: {"competition": one.id, "splits": " ".join(splits[one.id])}
+        | {"run": str(run.id), "agent": run.agent}
+        | remarks.cell(*remarks.on_competition(one))
+        for one in Competition.objects.filter(id__in=run.attempts.values("competition")).only("known_issue")
+    }
+    rows = [about[name] | cells for name, cells in _attempt_rows(run.attempts.current(), "competition")]
     columns = [
         Column("competition", "Competition"),
         *_ATTEMPT,
@@ -152,16 +152,17 @@ def comparison_table(comparison: RunComparison, url: str) -> Table:
 
 def results_table(competition: Competition, url: str) -> Table:
     attempts = published_attempts(competition)
+    found = list(_attempt_rows(attempts, "run"))
     # Not by prefetching, whose query SQLite refuses from a thousand runs on.
-    runs = Run.objects.select_related("revision", "team").in_bulk({one.run_id for one in attempts})
+    runs = Run.objects.select_related("revision", "team").only(*_SHOWN_OF_RUNS)
     run_cells = {
         run.id: remarks.cell(*remarks.on_run(run))
         | {"name": name, "agent": run.agent, "models": _joined(run.manifest.models)}
         | {"trust": run.trust, "track": run.track, "run": str(run.id)}
-        for run, name in distinct_names(runs.values()).items()
+        for run, name in distinct_names(runs.in_bulk({run for run, _ in found}).values()).items()
     }
     title = f"Published attempts on {competition.name}"
-    rows = [run_cells[one.run_id] | _attempt_cells(one) for one in attempts]
+    rows = [run_cells[run] | cells for run, cells in found]
     notes = [f"{'Lower' if competition.lower_is_better else 'Higher'} scores are better."]
     if competition.known_issue:
         notes.append(f"Known issue: {competition.known_issue['summary']}")
@@ -300,15 +301,19 @@ def _board_cells(row: Row, telling: list[str]) -> dict[str, Cell]:
     }
 
 
-def _attempt_cells(attempt: Attempt) -> dict[str, Cell]:
-    grade = attempt.grade
-    return {
-        "seed": attempt.seed,
-        "outcome": "voided" if attempt.voided else grade.outcome if grade else None,
-        "score": grade.score if grade else None,
-        "medal": attempt.medal,
-        "above_median": attempt.above_median,
-        "void_reason": attempt.void_reason or None,
-        "label_version": grade.labels.number if grade and grade.labels else None,
-        "grader_version": (grade.grader_version or None) if grade else None,
-    }
+def _attempt_rows(attempts: QuerySet[Attempt], key: str) -> Iterator[tuple[Any, dict[str, Cell]]]:
+    """Yield each attempt's `key` field and its cells. Thousands of model instances would be slow to make."""
+    of_grade = ("outcome", "score", "medal", "above_median", "labels__number", "grader_version")
+    found = attempts.values_list(key, "seed", "void_reason", *(f"grade__{name}" for name in of_grade))
+    for owner, seed, void_reason, outcome, score, medal, above_median, labels, grader in found:
+        cells = {
+            "seed": seed,
+            "outcome": "voided" if void_reason else outcome,
+            "score": score,
+            "medal": None if void_reason else medal or None,
+            "above_median": bool(above_median and not void_reason),
+            "void_reason": void_reason or None,
+            "label_version": labels,
+            "grader_version": grader or None,
+        }
+        yield owner, cells
