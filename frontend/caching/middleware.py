@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from frontend.caching.keys import keep_known_parameters, key_of, version_of
 from frontend.caching.routes import CACHED_ROUTES
 from frontend.caching.store import Answer, answers
+from frontend.caching.viewers import session_viewer
 from server.accounts.models import User
 from server.api.authentication import BearerAuthentication
 from server.errors import TooOften
@@ -33,7 +34,7 @@ class PageCacheMiddleware(MiddlewareMixin):
             return None
         is_api = request.resolver_match.namespace == "api"
         try:
-            viewer = _api_viewer(request) if is_api else request.user
+            viewer = _api_viewer(request) if is_api else session_viewer(request)
         except APIException:
             return None
         if (version := version_of(route, viewer, arguments)) is None:
@@ -64,4 +65,4 @@ class PageCacheMiddleware(MiddlewareMixin):
 
 def _api_viewer(request: HttpRequest) -> Viewer:
     with_token = BearerAuthentication().authenticate(Request(request))
-    return with_token[0] if with_token else request.user
+    return with_token[0] if with_token else session_viewer(request)

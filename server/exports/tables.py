@@ -97,10 +97,14 @@ def attempts_table(run: Run, url: str) -> Table:
     for slug, members in split_members(run.benchmark_id).items():
         for competition in members:
             splits[competition].append(slug)
-    about = {
-        one.id: {"competition": one.id, "splits": " ".join(splits[one.id])}
-        | {"run": str(run.id), "agent": run.agent}
-        | remarks.cell(*remarks.on_competition(one))
+    about: dict[str, dict[str, Cell]] = {
+        one.id: {
+            "competition": one.id,
+            "run": str(run.id),
+            "agent": run.agent,
+            "splits": " ".join(splits[one.id]),
+            **remarks.cell(*remarks.on_competition(one)),
+        }
         for one in Competition.objects.filter(id__in=run.attempts.values("competition")).only("known_issue")
     }
     rows = [about[name] | cells for name, cells in _attempt_rows(run.attempts.current(), "competition")]

@@ -2,12 +2,15 @@ import re
 
 import pytest
 from allauth.account.models import EmailAddress
+from django.contrib.auth.hashers import make_password
+from django.contrib.sessions.models import Session
 from django.test import Client
 from django.urls import resolve
+from django.utils import timezone
 
 from frontend.caching.routes import CACHED_ROUTES
 from frontend.caching.store import Answer, Store, answers
-from server.accounts.models import ApiToken, Invitation, Team
+from server.accounts.models import ApiToken, Invitation, Team, User
 from server.jobs.models import Job
 from server.jobs.queue import enqueue
 from server.runs.models import Run
@@ -112,6 +115,44 @@ def test_a_page_is_never_given_to_another_viewer_or_in_another_language(run, own
     assert ">owner<" not in browser(stranger).get("/").text
     assert "Sign out" not in browser().get("/").text
     assert '<html lang="pt-br">' in browser().get("/", headers={"Accept-Language": "pt-br"}).text
+
+
+def test_a_signed_in_reader_costs_two_more_queries(run, stranger, django_assert_num_queries):
+    client = browser(stranger)
+    assert is_from_memory(client, "/")
+
+    with django_assert_num_queries(3):
+        client.get("/")
+
+
+@pytest.mark.parametrize(
+    "end_it",
+    [
+        lambda user: Session.objects.all().delete(),
+        lambda user: Session.objects.update(expire_date=timezone.now()),
+        lambda user: user.update(password=make_password("another")),
+        lambda user: user.update(is_active=False),
+    ],
+    ids=["signed out", "expired", "new password", "deactivated"],
+)
+def test_a_session_that_has_ended_gets_no_more_of_its_cached_pages(run, stranger, end_it):
+    client = browser(stranger)
+    assert is_from_memory(client, "/")
+    assert stranger.username in client.get("/").text
+
+    end_it(User.objects.filter(id=stranger.id))
+
+    assert client.get("/").content == browser().get("/").content
+
+
+@pytest.mark.parametrize("change", [{"username": "renamed"}, {"is_staff": True}])
+def test_a_cached_page_follows_a_change_to_its_reader(run, stranger, change):
+    client = browser(stranger)
+    assert is_from_memory(client, "/")
+
+    User.objects.filter(id=stranger.id).update(**change)
+
+    assert client.get("/").templates
 
 
 def test_the_form_on_a_cached_page_works_in_another_of_the_users_browsers(owner):
