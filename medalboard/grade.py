@@ -42,9 +42,6 @@ def grade(
 ) -> None:
     """Grade a run group, or every submission that a file lists, as `mlebench grade` does."""
     with loading():
-        from grading.local.workers import load_graders
-
-        load_graders()
         from grading.reports import grading_report
         from medalboard.reporting.reading import grade_with_progress, warn_of_labels
         from medalboard.stated import Stated

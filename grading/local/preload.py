@@ -5,6 +5,9 @@ from importlib import import_module
 
 from grading.startup import loading
 
-signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then ends it at once, and without a traceback.
+# Ctrl-C should end it without a traceback. Polars sets a handler that would swallow one sent meanwhile.
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 with loading():
     import_module("grading.local.judging")
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
