@@ -12,6 +12,7 @@ from multiprocessing.context import BaseContext
 from pathlib import Path
 
 from grading.allocators import LOCAL_ALLOCATOR_ENVIRONMENT
+from grading.threads import size_thread_pools
 from grading.verdicts import Verdict
 
 # Each may need most of a gigabyte, and Polars spreads a large file over the cores by itself.
@@ -60,9 +61,9 @@ def grade_in_worker(competition: str, submissions: Sequence[Path], answers: Path
 
 
 def _start_worker(fills_the_cores: bool) -> None:
-    if fills_the_cores:  # More threads would only take turns.
-        os.environ["POLARS_MAX_THREADS"] = "1"
     import_module(_PRELOAD)
+    if fills_the_cores:  # More threads would only take turns.
+        size_thread_pools(1)
 
 
 @contextmanager

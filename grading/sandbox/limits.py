@@ -1,9 +1,10 @@
 """What one call may consume."""
 
-import os
 import resource
 import sys
 from dataclasses import dataclass
+
+from grading.threads import size_thread_pools
 
 GIB = 2**30
 MAX_OPEN_FILES = 256
@@ -25,21 +26,13 @@ class Limits:
 
     def impose(self, *, for_device: bool = False) -> None:
         """Apply the limits to this process, irreversibly. The fork server enforces the time limit."""
-        _size_thread_pools(self.threads)
+        size_thread_pools(self.threads)
         _lower(resource.RLIMIT_CORE, 0)
         _lower(resource.RLIMIT_FSIZE, _DRIVER_FILE_BYTES if for_device else 0)
         _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         # macOS counts reserved address space against this limit, and so refuses any useful value.
         if sys.platform != "darwin":
             _lower(resource.RLIMIT_DATA, self.memory_bytes)
-
-
-def _size_thread_pools(threads: int) -> None:
-    os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(threads)
-    # Recent versions of Polars read the environment on import, which was before the fork.
-    polars = sys.modules.get("polars")
-    if polars and hasattr(polars.Config, "reload_env_vars"):
-        polars.Config.reload_env_vars()
 
 
 def _lower(kind: int, value: int) -> None:

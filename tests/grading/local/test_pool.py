@@ -4,8 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
+
 from grading.local.pool import grade_requests
 from grading.local.requests import GradeRequest
+from grading.local.workers import process_pool
 from testbed.bundles import CACTUS, VECTORS, prepared_data
 
 
@@ -32,6 +35,17 @@ def test_the_allocator_settings_do_not_stay_in_the_callers_environment(tmp_path,
     list(grade_requests([], tmp_path))
 
     assert dict(os.environ) == before
+
+
+def threads_of_polars():
+    return pl.thread_pool_size()
+
+
+def test_workers_that_fill_the_cores_have_one_thread_each(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+
+    with process_pool(tasks=2) as pool:
+        assert pool.submit(threads_of_polars).result() == 1
 
 
 def test_a_temporary_folder_too_deep_for_a_socket_does_not_stop_grading(tmp_path):
