@@ -16,9 +16,9 @@ from grading.tables.source import Source
 from grading.tables.stored_frames import read_frame, write_frame
 from grading.tables.table import Table
 
-PREPARED_FORMAT = 2
+PREPARED_FORMAT = 3
 """Raised when files from `Answers.save` must be made again from the original answers."""
-_READABLE_FORMATS = ("1", str(PREPARED_FORMAT))  # The first was plain Parquet.
+_READABLE_FORMATS = ("1", "2", str(PREPARED_FORMAT))  # Earlier ones keep more, or all, as Parquet.
 
 
 class InvalidLabels(Exception):

@@ -1,13 +1,15 @@
-"""Keeps a frame in a Parquet file, with its plain numbers as arrays that can be used where they lie.
+"""Keeps a frame in a Parquet file, with its plain numbers and text in a form that can be used where it lies.
 
-Polars decodes Parquet into fresh memory, which every grade would pay for. So columns of 64-bit numbers are
-left out of the Parquet data, and put end to end before the footer, where Parquet readers pass over them.
+Polars decodes Parquet into fresh memory, which every grade would pay for. So those columns are left out of
+the Parquet data, and put end to end before the footer, where Parquet readers pass over them: first the
+texts' buffers, then the arrays of numbers.
 """
 
 import json
 import mmap
 import os
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -15,8 +17,10 @@ import numpy as np
 import polars as pl
 
 from grading.tables.table import is_plain_numbers
+from grading.tables.text_buffers import buffers_of, is_plain_text, texts_in
 
 _ITEM_BYTES = 8
+_ALIGNMENT = 64
 _TRAILER_BYTES = 8
 """A Parquet file ends with four bytes for the length of its footer, and four for its signature."""
 _LAYOUT = "layout"
@@ -26,17 +30,21 @@ def write_frame(frame: pl.DataFrame, path: Path, metadata: Mapping[str, str]) ->
     arrays = {
         column.name: column.head(0).to_numpy().dtype.str for column in frame if is_plain_numbers(column)
     }
-    layout = json.dumps({"columns": frame.columns, "rows": frame.height, "arrays": arrays})
+    texts = {column.name: buffers_of(column) for column in frame if is_plain_text(column)}
+    sizes = {name: list(map(len, buffers)) for name, buffers in texts.items()}
+    layout = json.dumps({"columns": frame.columns, "rows": frame.height, "arrays": arrays, "texts": sizes})
     path.unlink(missing_ok=True)  # A frame that was read from the old file still points into it.
     # Even LZ4 triples the time to load.
-    pl.DataFrame([column for column in frame if column.name not in arrays]).write_parquet(
+    pl.DataFrame([column for column in frame if column.name not in arrays | texts]).write_parquet(
         path, compression="uncompressed", statistics=False, metadata={**metadata, _LAYOUT: layout}
     )
     with path.open("r+b") as file:
         start = _seek_footer(file)
         footer = file.read()
         file.seek(start)
-        file.write(bytes(-start % _ITEM_BYTES))
+        file.write(bytes(-start % _ALIGNMENT))
+        for buffer in chain.from_iterable(texts.values()):
+            file.writelines([buffer, bytes(-len(buffer) % _ALIGNMENT)])
         for name in arrays:
             file.writelines(np.ascontiguousarray(chunk.to_numpy()).data for chunk in frame[name].get_chunks())
         file.write(footer)
@@ -51,12 +59,20 @@ def read_frame(path: Path) -> tuple[pl.DataFrame, dict[str, str]]:
             return pl.read_parquet(file), metadata
         layout = json.loads(metadata[_LAYOUT])
         names, rows, arrays = layout["columns"], layout["rows"], layout["arrays"]
-        columns = pl.read_parquet(file).to_dict() if len(arrays) < len(names) else {}
-        start = _seek_footer(file) - len(arrays) * rows * _ITEM_BYTES
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    for position, (name, dtype) in enumerate(arrays.items()):
-        offset = start + position * rows * _ITEM_BYTES
-        columns[name] = pl.Series(name, np.frombuffer(content, dtype, rows, offset))
+        texts = layout.get("texts", {})
+        columns = pl.read_parquet(file).to_dict() if len(arrays | texts) < len(names) else {}
+        content = memoryview(mmap.mmap(file.fileno(), _seek_footer(file), access=mmap.ACCESS_READ))
+    end = len(content)
+
+    def take_last(size: int, alignment: int) -> memoryview:
+        nonlocal end
+        end -= size + -size % alignment
+        return content[end : end + size]
+
+    for name, dtype in reversed(arrays.items()):
+        columns[name] = pl.Series(name, np.frombuffer(take_last(rows * _ITEM_BYTES, _ITEM_BYTES), dtype))
+    for name, sizes in reversed(texts.items()):
+        columns[name] = texts_in(name, [take_last(size, _ALIGNMENT) for size in reversed(sizes)][::-1])
     return pl.DataFrame([columns[name] for name in names]), metadata
 
 

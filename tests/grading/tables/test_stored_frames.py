@@ -7,6 +7,8 @@ from grading.tables.stored_frames import read_frame, write_frame
 HALF = pl.DataFrame(
     {
         "id": ["a", "", "c"],
+        "long": ["thirteen bytes and more", "é" * 5000, "twelve bytes"],
+        "holes": ["a", None, "thirteen bytes and more"],
         "count": [-(2**63), 0, 2**63 - 1],
         "tags": [["x"], [], ["y", "x"]],
         "share": [0.1, float("nan"), -1e308],
@@ -19,7 +21,7 @@ FRAME = pl.concat([HALF, HALF.reverse()], rechunk=False)
 
 
 @pytest.mark.parametrize("rows", [0, 1, 6])
-@pytest.mark.parametrize("names", [FRAME.columns, ["share", "count"], ["id", "gaps"]])
+@pytest.mark.parametrize("names", [FRAME.columns, ["share", "count"], ["id", "gaps"], ["long", "id"]])
 def test_a_frame_is_read_as_it_was_written(tmp_path, names, rows):
     frame = pl.DataFrame([FRAME[name] for name in names]).head(rows)
     write_frame(frame, tmp_path / "frame", {"note": "kept"})
@@ -28,6 +30,13 @@ def test_a_frame_is_read_as_it_was_written(tmp_path, names, rows):
 
     assert_frame_equal(stored, frame, check_exact=True)
     assert metadata["note"] == "kept"
+
+
+def test_a_slice_of_text_is_kept_from_its_first_row(tmp_path):
+    frame = FRAME.rechunk().slice(1, 3)
+    write_frame(frame, tmp_path / "frame", {})
+
+    assert_frame_equal(read_frame(tmp_path / "frame")[0], frame)
 
 
 def test_a_frame_outlives_a_new_file_in_its_place(tmp_path):
