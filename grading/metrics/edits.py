@@ -28,11 +28,11 @@ def label_error_rate(truth: pl.Series, predicted: pl.Series) -> float:
 
 
 def _total_distance(truth: pl.Series, predicted: pl.Series) -> int:
-    differs = truth != predicted
-    truth, predicted = truth.filter(differs), predicted.filter(differs)
-    return sum(
-        _batch_distance(truth[rows].to_list(), predicted[rows].to_list()) for rows in row_batches(predicted)
-    )
+    total = 0
+    for rows in row_batches(predicted):
+        differs = truth[rows] != predicted[rows]
+        total += _batch_distance(*(side[rows].filter(differs).to_list() for side in (truth, predicted)))
+    return total
 
 
 def _batch_distance(truth: list[str], predicted: list[str]) -> int:

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from grading.metrics.text_batches import row_batches
+from grading.metrics.vocabulary import Vocabulary
 from grading.metrics.words import word_batches, words
 
 
@@ -22,12 +23,12 @@ def micro_f1(truth: pl.Series, predicted: pl.Series) -> float:
     """F1 of the counts pooled over all rows. Predicted words that are no row's true tag are dropped."""
     enum = truth.head(0).explode().dtype
     assert isinstance(enum, pl.Enum)
-    vocabulary = enum.categories.to_frame("word").with_row_index("code")
+    vocabulary = Vocabulary(enum.categories)
     true_codes = truth.to_physical()
     shared = mentions = 0
     for rows in row_batches(predicted):
         true = _pairs(true_codes[rows].to_frame("code").with_row_index("row").explode("code"))
-        guessed = _union(_pairs(batch.join(vocabulary, on="word")) for batch in word_batches(predicted[rows]))
+        guessed = _union(_known_pairs(batch, vocabulary) for batch in word_batches(predicted[rows]))
         both = np.sort(np.concatenate([true, guessed]))
         shared += int(np.count_nonzero(both[1:] == both[:-1]))
         mentions += len(true) + len(guessed)
@@ -37,6 +38,12 @@ def micro_f1(truth: pl.Series, predicted: pl.Series) -> float:
 def _pairs(tags: pl.DataFrame) -> NDArray[np.int64]:
     """Each `row` and `code` as one integer."""
     return (tags["row"].cast(pl.Int64) * 2**32 + tags["code"]).drop_nulls().to_numpy()
+
+
+def _known_pairs(batch: pl.DataFrame, vocabulary: Vocabulary) -> NDArray[np.int64]:
+    codes = vocabulary.positions(batch["word"])
+    pairs: NDArray[np.int64] = batch["row"].to_numpy().astype(np.int64) * 2**32 + codes
+    return pairs[codes >= 0]
 
 
 def _union(parts: Iterable[NDArray[np.int64]]) -> NDArray[np.int64]:
