@@ -31,12 +31,19 @@ def write_frame(frame: pl.DataFrame, path: Path, metadata: Mapping[str, str]) ->
         column.name: column.head(0).to_numpy().dtype.str for column in frame if is_plain_numbers(column)
     }
     texts = {column.name: buffers_of(column) for column in frame if is_plain_text(column)}
+    others = {column.name: column for column in frame if column.name not in arrays | texts}
+    # Parquet would look each tag of a list up again, so it gets their codes, and the tags go with the texts.
+    for name, column in others.items():
+        if (tags := _tags_of(column)) is not None:
+            texts[name], others[name] = buffers_of(tags), column.to_physical()
     sizes = {name: list(map(len, buffers)) for name, buffers in texts.items()}
-    layout = json.dumps({"columns": frame.columns, "rows": frame.height, "arrays": arrays, "texts": sizes})
+    layout = {"columns": frame.columns, "rows": frame.height, "arrays": arrays, "texts": sizes}
     path.unlink(missing_ok=True)  # A frame that was read from the old file still points into it.
-    # Even LZ4 triples the time to load.
-    pl.DataFrame([column for column in frame if column.name not in arrays | texts]).write_parquet(
-        path, compression="uncompressed", statistics=False, metadata={**metadata, _LAYOUT: layout}
+    pl.DataFrame(others).write_parquet(
+        path,
+        compression="uncompressed",  # Even LZ4 triples the time to load.
+        statistics=False,
+        metadata={**metadata, _LAYOUT: json.dumps(layout | {"is_mapped": not others})},
     )
     with path.open("r+b") as file:
         start = _seek_footer(file)
@@ -58,9 +65,7 @@ def read_frame(path: Path) -> tuple[pl.DataFrame, dict[str, str]]:
         if _LAYOUT not in metadata:
             return pl.read_parquet(file), metadata
         layout = json.loads(metadata[_LAYOUT])
-        names, rows, arrays = layout["columns"], layout["rows"], layout["arrays"]
-        texts = layout.get("texts", {})
-        columns = pl.read_parquet(file).to_dict() if len(arrays | texts) < len(names) else {}
+        columns = {} if layout.get("is_mapped") else pl.read_parquet(file).to_dict()
         content = memoryview(mmap.mmap(file.fileno(), _seek_footer(file), access=mmap.ACCESS_READ))
     end = len(content)
 
@@ -69,11 +74,20 @@ def read_frame(path: Path) -> tuple[pl.DataFrame, dict[str, str]]:
         end -= size + -size % alignment
         return content[end : end + size]
 
-    for name, dtype in reversed(arrays.items()):
-        columns[name] = pl.Series(name, np.frombuffer(take_last(rows * _ITEM_BYTES, _ITEM_BYTES), dtype))
-    for name, sizes in reversed(texts.items()):
-        columns[name] = texts_in(name, [take_last(size, _ALIGNMENT) for size in reversed(sizes)][::-1])
-    return pl.DataFrame([columns[name] for name in names]), metadata
+    for name, dtype in reversed(layout["arrays"].items()):
+        numbers = take_last(layout["rows"] * _ITEM_BYTES, _ITEM_BYTES)
+        columns[name] = pl.Series(name, np.frombuffer(numbers, dtype))
+    for name, sizes in reversed(layout.get("texts", {}).items()):
+        texts = texts_in(name, [take_last(size, _ALIGNMENT) for size in reversed(sizes)][::-1])
+        codes = columns.get(name)
+        columns[name] = texts if codes is None else codes.list.eval(pl.element().cat.to(pl.Enum(texts)))
+    return pl.DataFrame([columns[name] for name in layout["columns"]]), metadata
+
+
+def _tags_of(column: pl.Series) -> pl.Series | None:
+    """The categories of a column of lists of an enum, if it has any."""
+    inner = column.dtype.inner if isinstance(column.dtype, pl.List) else None
+    return inner.categories if isinstance(inner, pl.Enum) and len(inner.categories) else None
 
 
 def _seek_footer(file: IO[bytes]) -> int:
