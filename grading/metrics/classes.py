@@ -13,11 +13,11 @@ def accuracy(truth: pl.Series, predicted: pl.Series) -> float:
 
 def macro_f1(truth: pl.Series, predicted: pl.Series) -> float:
     """The mean F1 over the classes that occur on either side."""
-    is_right = truth == predicted
-    # F1 = 2 TP / (true + predicted): the share of a class's mentions, on both sides, that are in right rows.
-    mentions = pl.concat(pl.DataFrame({"class": side, "is_right": is_right}) for side in (truth, predicted))
-    f1_of_class = mentions.group_by("class").mean()["is_right"]
-    return math.fsum(f1_of_class) / len(f1_of_class)
+    true, guessed = _codes(truth, predicted)
+    mentions = np.bincount(np.concatenate([true, guessed]))
+    right = np.bincount(true[true == guessed], minlength=len(mentions))
+    occurs = mentions > 0
+    return math.fsum(2 * right[occurs] / mentions[occurs]) / int(np.count_nonzero(occurs))
 
 
 def matthews_correlation(truth: pl.Series, predicted: pl.Series) -> float:
@@ -39,6 +39,15 @@ def quadratic_weighted_kappa(truth: pl.Series, predicted: pl.Series) -> float:
     # The sum of (i - j)² over every pairing of two rows, expanded so that it needs no confusion matrix.
     by_chance = len(truth) * (np.square(true) + np.square(guessed)).sum() - 2 * true.sum() * guessed.sum()
     return float(1 - observed / by_chance) if by_chance else math.nan
+
+
+def _codes(truth: pl.Series, predicted: pl.Series) -> list[NDArray[np.uint32]]:
+    """Both sides, with a small number for each class. Most classes are such numbers already."""
+    if truth.dtype.is_integer() and predicted.dtype.is_integer():
+        sides = [truth.to_numpy(), predicted.to_numpy()]
+        if all(side.min() >= 0 and side.max() < len(side) for side in sides):
+            return sides
+    return _positions(truth, predicted)
 
 
 def _positions(truth: pl.Series, predicted: pl.Series) -> list[NDArray[np.uint32]]:

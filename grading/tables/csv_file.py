@@ -4,7 +4,7 @@ Polars parses whatever follows RFC 4180. It refuses or misreads some things that
 accepts, such as a quote in the middle of a cell, so from the first of those on we read record by record.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 
@@ -80,21 +80,30 @@ class CsvFile:
             if block is None:
                 yield from self._read_slowly(text[len(header) :] or rest, read, line)
                 return
-            for part in block.split(_CELLS_PER_BLOCK // len(self.header)):
-                batch = (
-                    (needed and self._parse_some(part, schema, needed))
-                    or self._parse_all(part, schema)
-                    or self._parse_all(part, self._text_schema)
-                )
-                if batch is None:
-                    yield from self._read_slowly(part.onwards, read, part.first_line)
-                    return
-                yield batch
+            if refused := (yield from self._parse_parts(block, schema, needed)):
+                yield from self._read_slowly(refused.onwards, read, refused.first_line)
+                return
             rest, line = block.rest, block.next_line
             if len(rest) > MAX_RECORD_BYTES:
                 raise endless_record(line)
             if rest and not text:
                 raise unclosed_quote(line)
+            del text, block  # The next block then takes their memory, which is already paid for.
+
+    def _parse_parts(
+        self, block: Block, schema: _Schema, needed: Collection[int] | None
+    ) -> Generator[Batch, None, Block | None]:
+        """Yield a block's batches. Returns the first part that Polars cannot read, if there is one."""
+        for part in block.split(_CELLS_PER_BLOCK // len(self.header)):
+            batch = (
+                (needed and self._parse_some(part, schema, needed))
+                or self._parse_all(part, schema)
+                or self._parse_all(part, self._text_schema)
+            )
+            if batch is None:
+                return part
+            yield batch
+        return None
 
     def _parse_some(self, block: Block, schema: _Schema, needed: Collection[int]) -> Batch | None:
         """Parse only the needed columns. None if there are no others, or if they could hide a fault."""

@@ -64,6 +64,7 @@ def read_table(
             text_bytes += sum(map(_text_bytes, added))
             if text_bytes > _MAX_TEXT_BYTES:
                 raise InvalidTable(f"The ids and predictions hold over {_MAX_TEXT_BYTES:,} bytes of text.")
+        del cells, added  # Before the next batch is parsed, so that it can have their memory.
     if not rows:
         raise InvalidTable("The file has a header but no rows.")
     if faulty := [column for column in columns.values() if column.faults.count]:

@@ -17,6 +17,15 @@ def test_class_metrics_agree_with_scikit_learn_when_some_classes_are_on_one_side
     assert macro_f1(*series) == pytest.approx(f1_score(truth, predicted, average="macro"), rel=1e-12)
 
 
+@pytest.mark.parametrize("classes", [[-1, 0, 1], [0, 1, 2**62], [False, True]])
+def test_macro_f1_takes_classes_that_are_no_small_numbers(rng, classes):
+    truth, predicted = rng.choice(classes, (2, 50))
+
+    score = macro_f1(pl.Series(truth), pl.Series(predicted))
+
+    assert score == pytest.approx(f1_score(truth, predicted, average="macro"), rel=1e-12)
+
+
 @pytest.mark.parametrize("dtype", [int, float])
 def test_kappa_and_matthews_agree_with_scikit_learn_when_classes_have_gaps(rng, dtype):
     truth = rng.choice([0, 1, 2, 5], 200).astype(dtype)
