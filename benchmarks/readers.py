@@ -7,6 +7,7 @@ Publishing the runs takes minutes, so --homes names a folder in which to keep th
 
 import argparse
 import random
+import statistics
 import tempfile
 import time
 from collections import Counter
@@ -22,7 +23,8 @@ from testbed.live import Installation
 RUNS = 1000
 READERS = 50
 RUNS_VISITED = 10
-SECONDS = 10
+TRIALS = 9
+SECONDS = 3
 Headers = dict[str, str]
 
 
@@ -74,6 +76,24 @@ def stale_answers(host: str) -> int:
     return stale + sum(shows(name) for _ in range(20))
 
 
+def compare_readers(host: str, tour: list[str]) -> None:
+    """Print the medians of trials in which the kinds of reader take turns."""
+    kinds = {
+        "Of `/healthz`": (["/healthz"], [{}] * READERS),
+        "Anonymous": (tour, [{}] * READERS),
+        "Signed in": (tour, [signed_in()] * READERS),
+    }
+    cold = {name: read(host, *kind, rounds=1) for name, kind in kinds.items()}
+    trials = [{name: read(host, *kind) for name, kind in kinds.items()} for _ in range(TRIALS)]
+    print("| Readers | Requests a second | Of `/healthz` | Errors, cold or warm |\n|---|---:|---:|---:|")
+    baseline = None
+    for name in kinds:
+        rate = statistics.median(trial[name].total() for trial in trials) / SECONDS
+        baseline = baseline or rate
+        statuses = sum((trial[name] for trial in trials), cold[name])
+        print(f"| {name} | {rate:,.0f} | {rate / baseline:.2f} | {statuses.total() - statuses[200]} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -86,22 +106,7 @@ def main() -> None:
         tour = [address for run in runs for address in (pages(run, first) | exports(run)).values()]
         with Installation(home) as site:
             host = urlsplit(site.serve().url).netloc
-            print(
-                "| Readers | Requests a second | Of `/healthz` | Errors, cold or warm |\n|---|---:|---:|---:|"
-            )
-            baseline = None
-            for name, addresses, headers in (
-                ("Of `/healthz`", ["/healthz"], {}),
-                ("Anonymous", tour, {}),
-                ("Signed in", tour, signed_in()),
-            ):
-                cold = read(host, addresses, [headers] * READERS, rounds=1)
-                warm = read(host, addresses, [headers] * READERS)
-                baseline = baseline or warm.total()
-                errors = cold.total() + warm.total() - cold[200] - warm[200]
-                print(
-                    f"| {name} | {warm.total() / SECONDS:,.0f} | {warm.total() / baseline:.2f} | {errors} |"
-                )
+            compare_readers(host, tour)
             print(f"Stale boards after a publication and a rejection: {stale_answers(host)}")
 
 
