@@ -8,6 +8,7 @@ million voxels takes a few dozen rounds.
 """
 
 import math
+import random
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -73,11 +74,11 @@ class _Target:
 
     def farthest(self, rest: _Segments, at_least: int) -> int:
         # Chance decides only how soon the search ends. It keeps an unlucky order from being the rule.
-        rng = np.random.default_rng(0)
+        rng = random.Random(0)  # noqa: S311
         bound = at_least
         while len(rest):
-            probe = rest[int(rng.integers(len(rest)))]
-            y = probe.top + (probe.bottom - probe.top) * rng.integers(3) // 2
+            probe = rest[rng.randrange(len(rest))]
+            y = probe.top + (probe.bottom - probe.top) * rng.randrange(3) // 2
             gaps = np.minimum(np.maximum(y, self._segments.top), self._segments.bottom) - y
             distances = self._between_columns(self._segments, probe) + (gaps * self._y_step) ** 2
             index = int(distances.argmin())

@@ -2,7 +2,9 @@
 
 import math
 
-from grading.metrics.arrays import Array, heavy, namespace_of
+from grading.metrics.arrays import Array, heavy, is_on_device, namespace_of
+
+_ROWS_IN_CACHE = 2**15
 
 
 @heavy
@@ -14,9 +16,10 @@ def mean_absolute_error(truth: Array, predicted: Array) -> float:
 @heavy
 def root_mean_squared_error(truth: Array, predicted: Array) -> float:
     xp = namespace_of(truth, predicted)
-    errors = predicted - truth
-    errors *= errors
-    return float(xp.sqrt(xp.mean(errors)))
+    rows = truth.shape[0]
+    step = rows if is_on_device() else _ROWS_IN_CACHE
+    parts = (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+    return math.sqrt(sum(float(xp.sum(xp.square(predicted[part] - truth[part]))) for part in parts) / rows)
 
 
 @heavy

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from grading.graders.grader import Grader, Metric, Rows
+from grading.graders.groups import BATCH_BYTES
 from grading.graders.masks import RUN_LENGTHS, count_pixels, place_ranges, refuse_overlaps
 from grading.metrics.hausdorff import Volume, hausdorff_distance
 from grading.metrics.pixel_ranges import PixelCounts, PixelRanges, f_measures, mean_iou_precision, pooled_dice
+from grading.metrics.spans import spans
 from grading.tables.cells import TEXT, WHOLE_NUMBER, WholeNumber
 from grading.tables.header import ExtraColumns
 from grading.tables.table import Table
@@ -62,18 +65,34 @@ def _scan_distances(rows: Rows) -> Iterator[float]:
     slices = rows.truth.with_columns(
         rows.predicted["predicted"], scan=pl.col("id").str.split("_slice_").list.first()
     ).with_columns(z=pl.col("id").rank("dense").over("scan").cast(pl.Int64) - 1)
-    for scan in slices.partition_by("scan"):
-        z, areas = scan["z"].to_numpy(), scan["area"].to_numpy()
-        truth, predicted = (
-            PixelRanges.joined(map(PixelRanges.merged, place_ranges(scan[column], z * areas, areas))).merged()
-            for column in ("mask", "predicted")
-        )
-        # The tenfold rule is the reference grader's shortcut, and so is reading the masks down columns.
-        if 0 < predicted.size <= 10 * truth.size:
-            volume = Volume(int(z.max()) + 1, scan["image_width"][0], scan["image_height"][0])
-            yield hausdorff_distance(truth, predicted, volume) / math.sqrt(3)
-        elif truth or predicted:
-            yield 1
+    scans = slices.partition_by("scan")
+    sizes = np.array([scan["predicted"].str.len_bytes().sum() for scan in scans], np.int64)
+    for some in (scans[chosen] for chosen in spans(sizes, BATCH_BYTES)):
+        for scan, truth, predicted in zip(
+            some, _voxels(some, "mask"), _voxels(some, "predicted"), strict=True
+        ):
+            # The tenfold rule is the reference grader's shortcut, and so is reading the masks down columns.
+            if 0 < predicted.size <= 10 * truth.size:
+                volume = Volume(scan["z"].n_unique(), scan["image_width"][0], scan["image_height"][0])
+                yield hausdorff_distance(truth, predicted, volume) / math.sqrt(3)
+            elif truth or predicted:
+                yield 1
+
+
+def _voxels(scans: list[pl.DataFrame], column: str) -> Iterator[PixelRanges]:
+    """Yield each scan's merged voxels. They are parsed together, as each call to the parser has its cost."""
+    slices = pl.concat(scans)
+    z, areas = slices["z"].to_numpy(), slices["area"].to_numpy()
+    stride = int(((z + 1) * areas).max()) + 1  # With a gap, so that no range joins two scans.
+    origins = np.arange(len(scans) + 1) * stride
+    offsets = np.repeat(origins[:-1], [scan.height for scan in scans]) + z * areas
+    voxels = PixelRanges.joined(
+        map(PixelRanges.merged, place_ranges(slices[column], offsets, areas))
+    ).merged()
+    for origin, (first, stop) in zip(
+        origins, pairwise(np.searchsorted(voxels.starts, origins)), strict=False
+    ):
+        yield PixelRanges(voxels.starts[first:stop] - origin, voxels.ends[first:stop] - origin)
 
 
 GRADERS = {

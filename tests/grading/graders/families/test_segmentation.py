@@ -96,7 +96,9 @@ def test_a_score_agrees_with_sets_of_pixels(competition, side, plainly, rng):
     assert verdict.score == pytest.approx(plainly(pairs), abs=6e-6)
 
 
-def test_the_organ_score_agrees_with_sets_of_points(rng):
+@pytest.mark.parametrize("batch_bytes", [1, 100, 2**20])
+def test_the_organ_score_agrees_with_sets_of_points(rng, monkeypatch, batch_bytes):
+    monkeypatch.setattr("grading.graders.families.segmentation.BATCH_BYTES", batch_bytes)
     answers, submission, dices, distances = [], [], [], []
     for scan in range(5):
         width, height, numbers = (
