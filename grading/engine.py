@@ -17,9 +17,9 @@ from grading.graders.grader import Rows
 from grading.medals import SCORE_DECIMALS
 from grading.tables.csv_file import CsvFile
 from grading.tables.header import ColumnSpec
-from grading.tables.ids import IdRule, matching_rows
+from grading.tables.ids import IdRule, are_equal, matching_rows
 from grading.tables.lines import as_series
-from grading.tables.reader import read_table
+from grading.tables.reader import read_batches, read_table
 from grading.tables.reasons import InvalidTable
 from grading.tables.source import Source
 from grading.tables.table import Table, columns_of, reordered
@@ -153,6 +153,38 @@ def _with_repairs(
 def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
     spec = grader.submission_spec(truth.columns)
     max_rows = _max_rows(grader, truth.height, len(spec.columns))
+    with np.errstate(all="ignore"):
+        score = _score_as_read(grader, source, spec, truth, max_rows)
+        if score is None:
+            score = float(grader.metric.score(_scored_rows(grader, source, spec, truth, max_rows)))
+    if not math.isfinite(score):
+        raise InvalidTable(
+            f"The score ({grader.metric_name}) is not a finite number: "
+            "these predictions make it overflow, or leave it undefined."
+        )
+    return round(score, SCORE_DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def _score_as_read(
+    grader: Grader, source: Source, spec: ColumnSpec, truth: pl.DataFrame, max_rows: int
+) -> float | None:
+    """Score a batch at a time, and keep none. None unless the metric allows it and the ids are in order."""
+    if not grader.metric.total:
+        return None
+    targets = tuple(name for name in spec.columns if name not in grader.ids)
+    totals, rows = [], 0
+    for batch in read_batches(CsvFile(source), spec, max_rows=max_rows):
+        answers = truth.slice(rows, len(batch))
+        if not are_equal(columns_of(batch.frame, grader.ids), columns_of(answers, grader.ids)):
+            return None
+        totals.append(grader.metric.total(Rows(answers, batch.select(targets))))
+        rows += len(batch)
+    return math.fsum(totals) / rows if rows == truth.height else None
+
+
+def _scored_rows(
+    grader: Grader, source: Source, spec: ColumnSpec, truth: pl.DataFrame, max_rows: int
+) -> Rows:
     predicted = _read_aligned(grader, source, spec, columns_of(truth, grader.ids), max_rows)
     if grader.scored_rows is not None:
         is_scored = truth.select(grader.scored_rows).to_series()
@@ -161,14 +193,7 @@ def _score(grader: Grader, source: Source, truth: pl.DataFrame) -> float:
         # Now that the scored lines are known, a second reading refuses their cells and says why.
         scored_lines = dict.fromkeys(predicted.frame.columns, as_series(predicted.lines))
         read_table(CsvFile(source), spec, examined_lines=scored_lines)
-    with np.errstate(all="ignore"):
-        score = float(grader.metric.score(Rows(truth, predicted)))
-    if not math.isfinite(score):
-        raise InvalidTable(
-            f"The score ({grader.metric_name}) is not a finite number: "
-            "these predictions make it overflow, or leave it undefined."
-        )
-    return round(score, SCORE_DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return Rows(truth, predicted)
 
 
 def _read_aligned(

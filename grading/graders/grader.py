@@ -71,6 +71,15 @@ class Metric:
     """What the answers hold in the target columns, if that is not what a submission does."""
     label_checks: Sequence[Check] = ()
     """What the scored rows of the answers must pass for the metric to be defined."""
+    total: Callable[[Rows], float] | None = None
+
+    @classmethod
+    def mean_of(cls, name: str, total: Callable[[Rows], float]) -> Self:
+        """A sum over the rows, divided by their number. A file in order is then scored as it is read.
+
+        Its grader can have no rule about whole columns: no `checks`, `scored_rows` or `Cells.finish`.
+        """
+        return cls(name, lambda rows: total(rows) / len(rows), total=total)
 
 
 @dataclass(frozen=True, slots=True)

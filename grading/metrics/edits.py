@@ -13,21 +13,17 @@ from grading.metrics.words import word_batches
 _MATCHES_NOTHING = "\0"
 
 
-def mean_edit_distance(truth: pl.Series, predicted: pl.Series) -> float:
-    """The mean Levenshtein distance between pairs of texts, in Unicode code points."""
-    return _total_distance(truth, predicted) / len(truth)
-
-
 def label_error_rate(truth: pl.Series, predicted: pl.Series) -> float:
     """Edits for each true label, between texts that list integers. The unit is a whole integer."""
     labels = pl.concat(_integers(batch["word"]) for batch in word_batches(truth))
     if labels.is_empty():
         return math.nan
     alphabet = {label: chr(code) for code, label in enumerate(labels.drop_nulls().unique(), 1)}
-    return _total_distance(_spelled(truth, alphabet), _spelled(predicted, alphabet)) / len(labels)
+    return total_edit_distance(_spelled(truth, alphabet), _spelled(predicted, alphabet)) / len(labels)
 
 
-def _total_distance(truth: pl.Series, predicted: pl.Series) -> int:
+def total_edit_distance(truth: pl.Series, predicted: pl.Series) -> int:
+    """The sum of the distances between pairs of texts, in Unicode code points."""
     total = 0
     for rows in row_batches(predicted):
         differs = truth[rows] != predicted[rows]

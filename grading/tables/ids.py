@@ -28,7 +28,7 @@ class IdRule(Enum):
 
 def matching_rows(given: Table, expected: pl.DataFrame, rule: IdRule) -> pl.Series | None:
     """For each row of ids in `expected`, its position in `given`. None if they already line up."""
-    if _are_equal(given.frame, expected):
+    if are_equal(given.frame, expected):
         return None
     repeats = rule is IdRule.AS_OFTEN_AS_ANSWERS
     if not repeats and (sources := unshuffle(given.frame, expected)) is not None:
@@ -76,7 +76,7 @@ def _rows_among_others(given: Table, expected: pl.DataFrame) -> pl.Series:
     return is_candidate.arg_true()[sources]
 
 
-def _are_equal(given: pl.DataFrame, expected: pl.DataFrame) -> bool:
+def are_equal(given: pl.DataFrame, expected: pl.DataFrame) -> bool:
     """Compare a slice at a time, since Polars copies frames whose chunks do not line up."""
     return given.height == expected.height and all(
         given[rows].equals(expected[rows]) for rows in _slices(expected.height)

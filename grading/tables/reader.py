@@ -38,40 +38,72 @@ def read_table(
     null. If `secret`, reasons quote no cell. A column that turns out to equal its namesake in `likely` shares
     that one's memory.
     """
-    positions = spec.locate(file)
-    columns = {
-        position: _Column(name, spec.columns[name], file.dialect, (examined_lines or {}).get(name))
-        for name, position in positions.items()
+    columns = _columns(file, spec, examined_lines or {})
+    named = [column for column in columns.values() if not isinstance(column, _ExtraColumn)]
+    stores = {
+        column.name: ColumnStore()
+        if likely is None
+        else ColumnStore(likely.get_column(column.name, default=None), likely.height)
+        for column in named
     }
-    if likely is not None:
-        for name, position in positions.items():
-            columns[position].store = ColumnStore(likely.get_column(name, default=None), likely.height)
+    lines: list[Lines] = []
+    for batch_lines, values in _batches(file, columns, max_rows, secret=secret):
+        lines.append(batch_lines)
+        for name, store in stores.items():
+            store.add(values.pop(name))
+    whole = [column.kind.finish(stores[column.name].whole()).alias(column.name) for column in named]
+    return Table(pl.DataFrame(whole), joined(lines))
+
+
+def read_batches(file: CsvFile, spec: ColumnSpec, *, max_rows: int) -> Iterator[Table]:
+    """Yield what `read_table` would join, and raise what it would. `Cells.finish` is not applied."""
+    for lines, values in _batches(file, _columns(file, spec, {}), max_rows, secret=False):
+        yield Table(pl.DataFrame(values), lines)
+
+
+def _columns(
+    file: CsvFile, spec: ColumnSpec, examined_lines: Mapping[str, pl.Series]
+) -> dict[int, "_Column"]:
+    """The columns to be read, by their positions in the file."""
+    columns = {
+        position: _Column(name, spec.columns[name], file.dialect, examined_lines.get(name))
+        for name, position in spec.locate(file).items()
+    }
     if spec.extra_columns is ExtraColumns.ZERO_OR_EMPTY:
         extras = {position: name for position, name in enumerate(file.header) if position not in columns}
         columns |= {
             position: _ExtraColumn(name, _ZERO_OR_EMPTY, file.dialect) for position, name in extras.items()
         }
+    return columns
 
-    lines: list[Lines] = []
+
+def _batches(
+    file: CsvFile, columns: Mapping[int, "_Column"], max_rows: int | None, *, secret: bool
+) -> Iterator[tuple[Lines, dict[str, pl.Series]]]:
+    """Yield values up to the first faulty cell. From there on, only collect the faults to raise."""
     rows = text_bytes = 0
-    for batch_lines, cells in _filled_rows(file, columns):
-        lines.append(batch_lines)
-        rows += len(batch_lines)
+    for lines, cells in _filled_rows(file, columns):
+        rows += len(lines)
         if max_rows is not None and rows > max_rows:
             raise InvalidTable(f"The file has over {max_rows:,} rows, far more than there are ids.")
-        added = [column.add(batch_lines, cells[str(position)]) for position, column in columns.items()]
+        values = {}
+        for position, column in columns.items():
+            read = column.read(lines, cells[str(position)])
+            if not isinstance(column, _ExtraColumn):
+                values[column.name] = read
+        del cells, read  # Before the next batch is parsed, so that it can have their memory.
         if max_rows is not None:
-            text_bytes += sum(map(_text_bytes, added))
+            text_bytes += sum(map(_text_bytes, values.values()))
             if text_bytes > _MAX_TEXT_BYTES:
                 raise InvalidTable(f"The ids and predictions hold over {_MAX_TEXT_BYTES:,} bytes of text.")
-        del cells, added  # Before the next batch is parsed, so that it can have their memory.
+        if not any(column.faults.count for column in columns.values()):
+            yield lines, values
     if not rows:
         raise InvalidTable("The file has a header but no rows.")
     if faulty := [column for column in columns.values() if column.faults.count]:
         raise _decimal_commas(faulty, file.dialect, secret=secret) or InvalidTable(
             *(column.reason(secret=secret) for column in faulty)
         )
-    return Table(pl.DataFrame([columns[position].values() for position in positions.values()]), joined(lines))
 
 
 def _text_bytes(values: pl.Series) -> int:
@@ -101,7 +133,7 @@ class _Column:
     dialect: Dialect
     examined_lines: pl.Series | None = None
     faults: _Faults = field(default_factory=_Faults)
-    store: ColumnStore = field(default_factory=ColumnStore)
+    has_started: bool = False
 
     @property
     def is_numeric(self) -> bool:
@@ -112,10 +144,10 @@ class _Column:
         scope = "" if self.examined_lines is None else " wherever it is scored"
         return f"Column {self.name!r} must hold {self.kind.expected}{scope}"
 
-    def add(self, lines: Lines, cells: pl.Series) -> pl.Series:
-        """Keep a batch's values and note its faults. Returns the values."""
-        if not self.store.rows:
-            self.kind = self.kind.starting_with(cells[0])
+    def read(self, lines: Lines, cells: pl.Series) -> pl.Series:
+        """Return a batch's values, and note its faults."""
+        if not self.has_started:
+            self.kind, self.has_started = self.kind.starting_with(cells[0]), True
         if self.dialect.decimal_comma and self.is_numeric and cells.dtype == pl.String:
             cells = cells.str.replace(",", ".", literal=True)
         values = self.kind.read(cells)
@@ -124,11 +156,7 @@ class _Column:
             if self.examined_lines is not None:
                 is_faulty &= as_series(lines).is_in(self.examined_lines.implode())
             self.faults.add(lines, cells, is_faulty)
-        self.store.add(values)
         return values
-
-    def values(self) -> pl.Series:
-        return self.kind.finish(self.store.whole()).alias(self.name)
 
     def reason(self, *, secret: bool) -> str:
         details = None if secret else map(self.kind.describe, self.faults.cells[:EXAMPLES])

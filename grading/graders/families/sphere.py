@@ -22,13 +22,13 @@ _EVENTS_PER_SLICE = 20 * _EVENTS_PER_BATCH
 _EVENTS_PER_DEVICE_BATCH = 2_000_000
 
 
-def _mean_angular_error(rows: Rows) -> float:
+def _total_angular_error(rows: Rows) -> float:
     size = _EVENTS_PER_DEVICE_BATCH if is_on_device() else _EVENTS_PER_BATCH
     totals = chain.from_iterable(
         map(total_angular_error, _directions(batch.truth, size), _directions(batch.predicted.frame, size))
         for batch in rows.batches(max(size, _EVENTS_PER_SLICE))
     )
-    return math.fsum(totals) / len(rows)
+    return math.fsum(totals)
 
 
 def _directions(events: pl.DataFrame, size: int) -> Iterator[Directions]:
@@ -52,7 +52,7 @@ def _places(fixes: pl.DataFrame) -> Places:
 GRADERS = {
     "icecube-neutrinos-in-deep-ice": Grader(
         task="Trace where a neutrino came from by the light it set off in the Antarctic ice.",
-        metric=Metric("Mean angular error", _mean_angular_error),
+        metric=Metric.mean_of("Mean angular error", _total_angular_error),
         ids={"event_id": WHOLE_NUMBER},
         targets={"azimuth": NUMBER, "zenith": NUMBER},
         extra_columns=ExtraColumns.REFUSED,

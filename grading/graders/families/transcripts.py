@@ -5,7 +5,7 @@ import polars as pl
 from grading.graders.common_metrics import ACCURACY, on_series
 from grading.graders.grader import Grader, Metric
 from grading.graders.numerals import INTEGER
-from grading.metrics.edits import label_error_rate, mean_edit_distance
+from grading.metrics.edits import label_error_rate, total_edit_distance
 from grading.metrics.words import SPACE
 from grading.tables.cells import TEXT, WHOLE_NUMBER, Cells, Text
 
@@ -22,7 +22,7 @@ class _Integers(Cells):
         return pl.select(pl.when(is_list).then(cells)).to_series()
 
 
-_EDIT_DISTANCE = Metric("Mean Levenshtein distance", on_series(mean_edit_distance))
+_EDIT_DISTANCE = Metric.mean_of("Mean Levenshtein distance", on_series(total_edit_distance))
 
 
 def _text_normalization(language: str) -> Grader:

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from grading.metrics.edits import label_error_rate, mean_edit_distance
+from grading.metrics.edits import label_error_rate, total_edit_distance
 
 pytestmark = pytest.mark.usefixtures("any_batch_size")
 
@@ -16,12 +16,12 @@ def plain_distance(first, second):
     return above[-1]
 
 
-def test_mean_edit_distance_agrees_with_the_textbook_table(rng):
+def test_total_edit_distance_agrees_with_the_textbook_table(rng):
     truth, predicted = (
         ["".join(rng.choice(list("abA é😀"), rng.choice([0, 1, 3, 90]))) for _ in range(30)] for _ in range(2)
     )
 
-    distance = mean_edit_distance(pl.Series(truth), pl.Series(predicted))
+    distance = total_edit_distance(pl.Series(truth), pl.Series(predicted)) / len(truth)
 
     assert distance == sum(map(plain_distance, truth, predicted)) / 30
 
