@@ -22,6 +22,7 @@ import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 from grading.catalog import mle_bench_catalog
@@ -105,22 +106,26 @@ def unpack_on_server(seed: Path, scratch: Path) -> None:
 def time_server() -> tuple[float, Scores]:
     """From unpacked files to stored grades, with as many jobs at once as a worker has.
 
-    The sandbox has its libraries loaded, as it has from the moment that a worker starts.
+    As on a running site, the worker is online and its sandbox has loaded the libraries.
     """
     from django.db import transaction
 
     from server.runs.models import Run
     from server.workflow.grade import resume_grading
     from server.workflow.lifecycle import lock
-    from testbed.jobs import work
+    from testbed.jobs import come_online, drain
 
     with transaction.atomic():
         run = lock(Run.objects.get())
         resume_grading(run, run.attempts.all(), reason="Another trial.")
+    workers = [come_online("grading") for _ in range(DEFAULT_CONCURRENCY)]
     started = time.perf_counter()
-    with ThreadPoolExecutor(DEFAULT_CONCURRENCY) as pool:
-        list(pool.map(work, ["grading"] * DEFAULT_CONCURRENCY))
-    return time.perf_counter() - started, dict(run.attempts.values_list("competition", "grade__score"))
+    with ThreadPoolExecutor(len(workers)) as pool:
+        list(pool.map(drain, workers, repeat("grading")))
+    seconds = time.perf_counter() - started
+    for worker in workers:
+        worker.sign_off()
+    return seconds, dict(run.attempts.values_list("competition", "grade__score"))
 
 
 def compare_speeds(seed: Path, scratch: Path, trials: int, reference: Scores | None) -> None:
