@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 _WORD = np.dtype("<u8")
 _ONE = np.uint64(1)
-TILE_BYTES = 2**17
+TILE_BYTES = 2**18
 """A text is searched in pieces that stay in the processor's cache from one byte's search to the next."""
 
 

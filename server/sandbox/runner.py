@@ -11,7 +11,9 @@ from grading.gpu.kernels import sandbox_for
 from grading.sandbox import Limits, Sandbox
 from server.text import storable
 
-_GRADING = ("grading.engine", "grading.graders.custom")
+_GRADING = ("grading.engine",)
+# Declared competitions need Pydantic, which would make every other fork dearer.
+_DECLARED = (*_GRADING, "grading.graders.custom")
 # These have fork servers of their own, because a process without Polars and NumPy is cheaper to fork.
 _READERS = {
     package: (f"{package}.sandboxed",) for package in ("grading.audit", "grading.opinion", "grading.steps")
@@ -35,7 +37,7 @@ def start_grading_sandbox() -> None:
 
 
 def close_sandboxes() -> None:
-    for preload in (_GRADING, *_READERS.values()):
+    for preload in (_GRADING, _DECLARED, *_READERS.values()):
         shared_sandbox(preload).close()
 
 
@@ -52,5 +54,6 @@ def run_sandboxed(
 ) -> Any:
     is_small = sum(path.stat().st_size for path in readable) < _BYTES_WORTH_THREADS
     limits = configured_limits(is_small=is_small, seconds=seconds)
-    sandbox = shared_sandbox(_READERS.get(function.partition(":")[0].rpartition(".")[0], _GRADING))
+    graders = _DECLARED if arguments.get("declaration") else _GRADING
+    sandbox = shared_sandbox(_READERS.get(function.partition(":")[0].rpartition(".")[0], graders))
     return storable(sandbox.run(function, arguments, readable=readable, limits=limits))
