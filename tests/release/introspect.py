@@ -15,6 +15,7 @@ import sys
 import tomllib
 from contextlib import suppress
 from enum import EnumType
+from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -138,7 +139,8 @@ def choices_of(parameter):
 
 def commands():
     [entry_point] = entry_points(group="console_scripts", name="medalboard")
-    for name, command in typer.main.get_command(entry_point.load()).commands.items():
+    app = import_module(f"{entry_point.module.partition('.')[0]}.main").app
+    for name, command in typer.main.get_command(app).commands.items():
         facts = []
         arguments = [one for one in command.params if one.param_type_name == "argument"]
         for one in command.params:
