@@ -34,8 +34,6 @@ from medalboard.hosting import DEFAULT_CONCURRENCY
 
 Scores = dict[str, float | None]
 
-_PR_SET_CHILD_SUBREAPER = 36
-
 
 def submissions(seed: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted((seed / "submissions").glob("*.csv"))}
@@ -55,7 +53,7 @@ def time_floor(seed: Path) -> float:
 
 def run_to_the_last_process(command: list[str | Path]) -> list[resource.struct_rusage]:
     """Run a command, and return what it used and what each process used that outlived it."""
-    linux.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
     quiet, usages = subprocess.DEVNULL, []
     process = subprocess.Popen(command, stdout=quiet, stderr=quiet, process_group=0)
     with process, suppress(ChildProcessError):

@@ -111,16 +111,12 @@ def competition_ranks(means: Sequence[float]) -> list[int]:
     return [1 + len(means) - bisect_right(ascending, each + _TIE_TOLERANCE) for each in means]
 
 
-def rank_ranges(rates: Sequence[Rate]) -> list[tuple[int, int]]:
-    """Each run's best and worst plausible rank, from z-tests with Holm's correction over its comparisons.
-
-    A run with no variance cannot be told apart from any other.
-    """
-    return list(map(rank_range_finder(rates), range(len(rates))))
-
-
 def rank_range_finder(rates: Sequence[Rate]) -> Callable[[int], tuple[int, int]]:
-    """`rank_ranges` for one index at a time, since the cost of them all grows with the square of the runs."""
+    """Make a function that gives a run's best and worst plausible rank, from z-tests with Holm's correction.
+
+    It takes one index at a time, since the cost of them all grows with the square of the runs. A run with no
+    variance cannot be told apart from any other.
+    """
     testable = [index for index, rate in enumerate(rates) if rate.variance is not None]
     if len(testable) < 2:
         return lambda _index: (1, len(rates))

@@ -54,7 +54,7 @@ def version_of(route: CachedRoute, viewer: Viewer, arguments: dict[str, Any]) ->
         run_version = _version_of_run(arguments.get("run_id") or arguments["id"], viewer)
         if run_version is None:
             return None
-    return _rows(_EDITIONS), run_version
+    return select_rows(_EDITIONS), run_version
 
 
 def key_of(request: HttpRequest, viewer: Viewer, version: object) -> bytes:
@@ -73,23 +73,23 @@ def key_of(request: HttpRequest, viewer: Viewer, version: object) -> bytes:
 
 def _header_of(user: User) -> object:
     """Read what changes whenever the top of every page says something else about a user."""
-    return user.username, user.is_staff, _rows(_INVITATIONS, user.id, user.id, user.id)
+    return user.username, user.is_staff, select_rows(_INVITATIONS, user.id, user.id, user.id)
 
 
 def _has_private_runs(viewer: Viewer) -> bool:
-    return isinstance(viewer, User) and bool(_rows(_HAS_PRIVATE_RUN, viewer.id))
+    return isinstance(viewer, User) and bool(select_rows(_HAS_PRIVATE_RUN, viewer.id))
 
 
 def _version_of_run(run_id: UUID, viewer: Viewer) -> object | None:
     """None for a private run, for its team, and while it has jobs, whose progress takes no lock."""
     stored_id = Run._meta.pk.get_db_prep_value(run_id, connection)
-    for changed_at, team_id in _rows(_PUBLIC_RUN_AT_REST, stored_id, *Job.ACTIVE):
-        if not (isinstance(viewer, User) and (team_id,) in _rows(_TEAMS, viewer.id)):
+    for changed_at, team_id in select_rows(_PUBLIC_RUN_AT_REST, stored_id, *Job.ACTIVE):
+        if not (isinstance(viewer, User) and (team_id,) in select_rows(_TEAMS, viewer.id)):
             return (changed_at,)
     return None
 
 
-def _rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
+def select_rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return list(cursor.fetchall())

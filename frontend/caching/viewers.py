@@ -8,6 +8,7 @@ from django.db import connection
 from django.http import HttpRequest
 from django.utils import timezone
 
+from frontend.caching.keys import select_rows
 from server.accounts.models import User
 from server.runs.permissions import Viewer
 
@@ -42,6 +43,6 @@ def session_viewer(request: HttpRequest) -> Viewer:
 
 def _is_unchanged(session_key: str, user: User) -> bool:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute(_UNCHANGED, [session_key, now, user.id, user.password, user.username, user.is_staff])
-        return cursor.fetchone() is not None
+    return bool(
+        select_rows(_UNCHANGED, session_key, now, user.id, user.password, user.username, user.is_staff)
+    )

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from grading.metrics.spans import Integers, spans
-from grading.metrics.words import is_single_spaced
+from grading.metrics.words import count_pieces, is_single_spaced
 from grading.tables.cells import MISSING_MARKERS, Cells, replace_where
 from grading.tables.reasons import counted, quoted
 
@@ -121,8 +121,7 @@ class Groups(Cells):
 
 
 def _count_items(texts: pl.Series) -> Integers:
-    spaces = texts.str.count_matches(" ", literal=True).cast(pl.Int64)
-    return (spaces + (texts != "")).to_numpy()
+    return count_pieces(texts).cast(pl.Int64).to_numpy()
 
 
 def _split(texts: pl.Series, width: int) -> Iterator[pl.Series]:

@@ -35,7 +35,7 @@ def load_graders() -> BaseContext:
     from multiprocessing import forkserver
 
     forkserver.set_forkserver_preload([_PRELOAD])
-    # Before Python 3.12.8, the fork server does not take over this process's path by itself.
+    # Python 3.11's fork server is sent this process's path, but does not use it.
     with _environment(_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}):
         forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")

@@ -42,8 +42,7 @@ def _pairs(tags: pl.DataFrame) -> NDArray[np.int64]:
 
 def _known_pairs(batch: pl.DataFrame, vocabulary: Vocabulary) -> NDArray[np.int64]:
     codes = vocabulary.positions(batch["word"])
-    pairs: NDArray[np.int64] = batch["row"].to_numpy().astype(np.int64) * 2**32 + codes
-    return pairs[codes >= 0]
+    return _pairs(pl.DataFrame({"row": batch["row"], "code": codes}))[codes >= 0]
 
 
 def _union(parts: Iterable[NDArray[np.int64]]) -> NDArray[np.int64]:

@@ -28,8 +28,11 @@ def words(texts: pl.Series) -> pl.Series:
 
 
 def count_words(texts: pl.Series) -> pl.Series:
-    if not is_single_spaced(texts):
-        return texts.str.count_matches(WORD)
+    return count_pieces(texts) if is_single_spaced(texts) else texts.str.count_matches(WORD)
+
+
+def count_pieces(texts: pl.Series) -> pl.Series:
+    """How many pieces each text has when it is cut at every space. An empty text has none."""
     return texts.str.count_matches(" ", literal=True) + (texts != "")
 
 

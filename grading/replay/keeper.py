@@ -29,9 +29,8 @@ from grading.replay.logs import BoundedLog
 from grading.replay.obstacles import explain
 from grading.replay.plan import Cause, Execution, Plan, ReplayUnavailable
 from grading.replay.watchdog import Watchdog
-from grading.sandbox.linux import prctl
+from grading.sandbox.linux import PR_SET_CHILD_SUBREAPER, prctl
 
-_PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_BETWEEN_LOOKS = 0.1
 _CHUNK_BYTES = 2**16
 
@@ -49,7 +48,7 @@ class _Sandbox:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_arguments: sys.exit("The replay was told to stop."))
-    prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
     plan = TypeAdapter(Plan).validate_json(sys.stdin.buffer.readline())
     try:
         execution = _execute(plan)

@@ -29,8 +29,7 @@ class _Layout:
         if records := _count_plain_lines(data):
             self.records = records
             return
-        marks = BitSet.of_each(data, bytes([_LF, _QUOTE, _CR, self._separator]))
-        self._separators = marks[self._separator] if self._separator in marks else BitSet.empty(data)
+        marks = BitSet.of_each(data, bytes([_LF, _QUOTE, _CR]))
         self.line_feeds, self.quotes, self._returns = marks[_LF], marks.get(_QUOTE), marks.get(_CR)
         self.records = len(self.record_ends)
 

@@ -17,8 +17,12 @@ from grading.statistics import (
     is_ranked,
     medal_rate,
     pass_at_k,
-    rank_ranges,
+    rank_range_finder,
 )
+
+
+def rank_ranges(rates):
+    return list(map(rank_range_finder(rates), range(len(rates))))
 
 
 def matrix(text):
