@@ -21,6 +21,7 @@ from grading.tables.ids import IdRule, are_equal, matching_rows
 from grading.tables.lines import as_series
 from grading.tables.reader import read_batches, read_table
 from grading.tables.reasons import InvalidTable
+from grading.tables.sieve import read_expected_rows
 from grading.tables.source import Source
 from grading.tables.table import Table, columns_of, reordered
 from grading.verdicts import Outcome, Verdict
@@ -204,8 +205,7 @@ def _read_aligned(
     Failed checks and wrong ids are reported together.
     """
     targets = tuple(name for name in spec.columns if name not in grader.ids)
-    no_lines = None if grader.examines_unscored_rows else dict.fromkeys(targets, pl.Series(dtype=pl.UInt32))
-    table = read_table(CsvFile(source), spec, max_rows=max_rows, examined_lines=no_lines, likely=ids)
+    table = _read_rows(grader, CsvFile(source), spec, ids, max_rows)
     reasons: list[str] = []
     for check in grader.checks:
         try:
@@ -223,6 +223,18 @@ def _read_aligned(
     columns, lines = [table[name] for name in targets], table.lines
     del table  # Frees the ids before the targets are copied.
     return reordered(columns, lines, order)
+
+
+def _read_rows(grader: Grader, file: CsvFile, spec: ColumnSpec, ids: pl.DataFrame, max_rows: int) -> Table:
+    """Read every row that is scored or checked, and perhaps the others."""
+    no_lines = None
+    if not grader.examines_unscored_rows:
+        no_lines = {name: pl.Series(dtype=pl.UInt32) for name in spec.columns if name not in grader.ids}
+    elif grader.id_rule is IdRule.OTHERS_IGNORED and ids.height and not grader.checks:
+        expected_rows = read_expected_rows(file, spec, ids, max_rows=max_rows)
+        if expected_rows is not None:
+            return expected_rows
+    return read_table(file, spec, max_rows=max_rows, examined_lines=no_lines, likely=ids)
 
 
 def _max_rows(grader: Grader, ids: int, columns: int) -> int:

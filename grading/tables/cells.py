@@ -44,7 +44,7 @@ class Cells(ABC):
         return self
 
     def finish(self, values: pl.Series) -> pl.Series:
-        """Applies rules about the column as a whole, once every row is read."""
+        """Apply a rule that needs every cell to meet a condition. If one does not, return `values` itself."""
         return values
 
 

@@ -66,14 +66,10 @@ def repeated_ids(ids: Table) -> Iterator[str]:
 
 
 def _rows_among_others(given: Table, expected: pl.DataFrame) -> pl.Series:
-    # Equal ids hash alike, so the join needs only the few rows whose hashes are expected.
-    hashes = given.frame.hash_rows()
-    is_candidate = hashes.is_in(expected.hash_rows().implode())
-    sources, _ = _pair(given.frame.filter(is_candidate), expected, repeats=False)
-    repeats = () if _all_differ(hashes.to_numpy(writable=True)) else repeated_ids(given)
-    if reasons := [*repeats, *_absent_secret_ids(expected, sources == _UNPAIRED)]:
+    sources, _ = _pair(given.frame, expected, repeats=False)
+    if reasons := [*repeated_ids(given), *_absent_secret_ids(expected, sources == _UNPAIRED)]:
         raise InvalidTable(*reasons)
-    return is_candidate.arg_true()[sources]
+    return pl.Series(sources)
 
 
 def are_equal(given: pl.DataFrame, expected: pl.DataFrame) -> bool:
@@ -87,10 +83,11 @@ def _surely_distinct(ids: pl.DataFrame) -> bool:
     first = ids.to_series()
     if first.dtype.is_integer() and _rises(first):
         return True
-    return _all_differ(_hashes(ids))
+    return all_differ(_hashes(ids))
 
 
-def _all_differ(hashes: NDArray[np.uint64]) -> bool:
+def all_differ(hashes: NDArray[np.uint64]) -> bool:
+    """Whether no hash repeats. It sorts them in place."""
     hashes.sort()
     return bool((hashes[1:] != hashes[:-1]).all())
 
