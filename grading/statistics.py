@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from math import ceil, comb, sqrt
+from math import ceil, comb, erfc, sqrt
 from statistics import NormalDist, fmean, mean, stdev
 from typing import Literal
 
@@ -185,7 +185,7 @@ def _z_test(difference: float, variance_a: float | None, variance_b: float | Non
     error = sqrt(variance_a + variance_b)
     return Evidence(
         ci95=_interval(difference, _Z_95 * error, lowest=-100.0),
-        p_value=2 * _NORMAL.cdf(-abs(difference) / error),
+        p_value=erfc(abs(difference) / error / sqrt(2)),  # `NormalDist.cdf` loses the far tail.
         test="z",
     )
 

@@ -90,7 +90,7 @@ def to_latex(table: Table) -> str:
     floats = latex_table(
         table.title,
         [column.title for column in columns],
-        [[re.sub(r"^-(?=\d)", "−", _printed(row, one)) for one in columns] for row in table.rows],
+        [[_printed(row, one) for one in columns] for row in table.rows],
         numeric=[column.is_number for column in columns],
         notes=table.notes,
         remarks=[[one[0].upper() + one[1:] for one in joined.split("; ") if one] for joined in remarks],

@@ -93,6 +93,7 @@ def test_a_full_runs_latex_fits_a_plain_article(bundle, tmp_path):
     ]
 
     assert [r"\toprule" in one.stdout for one in sources] == [True, True]
+    assert "\nsystemcard & " in sources[0].stdout
     assert compile_latex(tmp_path, *(one.stdout for one in sources)) == []
 
 

@@ -37,6 +37,26 @@ def test_any_text_compiles_and_fits(tmp_path):
     assert narrow.count("* & 2") == 1500
 
 
+def test_headings_take_two_lines_before_a_word_is_broken(tmp_path):
+    header = ["Split", "Medal rate ± SEM", "95% interval", "Gold", "Above median", "Valid", "Attempted"]
+    row = ["systemcard", "100.00 ± 33.33", "66.67 to 100.00", "100.00", "100.00", "100.00", "75 of 75"]
+    numeric = [False] + [True] * 6
+
+    crowded = latex_table("Crowded", header, [row], numeric=numeric)
+    roomy = latex_table("Roomy", header[:2], [row[:2]], numeric=numeric[:2])
+
+    assert "\nsystemcard & " in crowded
+    assert r"Above\\{}median" in crowded
+    assert r"Split & Medal rate $\pm$ SEM" in roomy
+    assert compile_latex(tmp_path, crowded) == []
+
+
+def test_only_negative_figures_get_minus_signs():
+    source = latex_table("Signs", ["A", "B"], [["-1", "-6.5 to -1e-05"]], numeric=[False, True])
+
+    assert "-1 & $-$6.5 to $-$1e-05" in source
+
+
 def test_the_check_notices_a_table_that_leaves_the_page(tmp_path):
     [problem] = compile_latex(tmp_path, rf"\begin{{tabular}}{{l}}{'W' * 60}\end{{tabular}}")
 

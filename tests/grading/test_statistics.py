@@ -192,6 +192,16 @@ def test_compare():
     assert (result.these_competitions.significant, result.similar_competitions.significant) == (True, False)
 
 
+def test_a_tiny_p_value_is_not_rounded_to_zero():
+    a, b = matrix("111 " * 15 + "110"), matrix("000 " * 15 + "100")
+
+    result = compare(a, b)
+
+    z = result.difference / sqrt(medal_rate(a).variance + medal_rate(b).variance)
+    assert result.these_competitions.p_value == pytest.approx(2 * stats.norm.sf(z), rel=1e-9, abs=0)
+    assert 0 < result.these_competitions.p_value < 1e-20
+
+
 @pytest.mark.parametrize(
     ("a", "b", "defined"),
     [
