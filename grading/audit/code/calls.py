@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grading.audit.code.actions import MAX_TARGET_LENGTH, ActionKind, is_address
 from grading.audit.code.values import UNKNOWN, Value, combine, either, join_paths
@@ -32,21 +32,19 @@ _HTTP = re.compile(r"^(?:requests|httpx|urllib3?|aiohttp|http\.client)\b|\.post$
 _SETTINGS = ("base_url", "api_base")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     function: str
     """The full dotted name, or `.method` if it is not known whose method it is."""
     receiver: Value
     arguments: Sequence[Value]
     keywords: Mapping[str, Value]
+    name: str = field(init=False)
+    values: list[Value] = field(init=False)
 
-    @property
-    def name(self) -> str:
-        return self.function.rpartition(".")[2]
-
-    @property
-    def values(self) -> list[Value]:
-        return [self.receiver, *self.arguments, *self.keywords.values()]
+    def __post_init__(self) -> None:
+        self.name = self.function.rpartition(".")[2]
+        self.values = [self.receiver, *self.arguments, *self.keywords.values()]
 
     @property
     def details(self) -> tuple[str, ...]:
@@ -77,11 +75,11 @@ class Call:
 
     @property
     def opens_for_writing(self) -> bool:
-        modes = either([*self.arguments[-1:], self.keywords.get("mode", UNKNOWN)]).texts
-        return self.name == "open" and any(_WRITING_MODE.fullmatch(mode) for mode in modes)
+        modes = [*self.arguments[-1:], self.keywords.get("mode", UNKNOWN)]
+        return self.name == "open" and any(map(_WRITING_MODE.fullmatch, either(modes).texts))
 
     def accesses(self) -> Iterator[tuple[ActionKind, str]]:
-        if _HARMLESS.search(self.name):
+        if not any(value.texts for value in self.values) or _HARMLESS.search(self.name):
             return
         named = [value for key, value in self.keywords.items() if _LOCATION_KEYWORD.search(key)]
         given = [self.receiver, *self.arguments, *named]
