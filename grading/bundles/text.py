@@ -15,7 +15,9 @@ def decode(data: bytes) -> str:
 
     NULs are dropped, as a terminal drops them, and so is a byte order mark or other debris at the start.
     """
-    return data.decode("utf-8", "replace").replace("\0", "").lstrip("\ufeff\ufffd")
+    text = data.decode("utf-8", "replace")
+    # Finding that there is no NUL is many times as fast as replacing none.
+    return (text.replace("\0", "") if "\0" in text else text).lstrip("\ufeff\ufffd")
 
 
 def is_text(head: bytes) -> bool:

@@ -7,7 +7,8 @@ from concurrent.futures import Executor, Future
 from pathlib import Path
 
 _WORTH_A_THREAD = 2**18
-_CHUNKS_IN_MEMORY = 4
+_CHUNKS_IN_MEMORY = 16
+"""Enough to span several files, since writes to one file take turns."""
 
 
 class Writer:
