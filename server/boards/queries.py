@@ -26,7 +26,7 @@ TRACKS: dict[str, tuple[Track, ...]] = {
 }
 SORT_KEYS: dict[str, Callable[[Row], Any]] = {
     "rank": lambda row: row.rank,
-    "agent": lambda row: (row.manifest.agent or "").casefold(),
+    "agent": lambda row: row.stated.get("agent", "").casefold(),
     "gold": lambda row: row.figures.gold,
     "valid": lambda row: row.figures.valid,
     "above_median": lambda row: row.figures.above_median,
@@ -76,14 +76,13 @@ def leaderboard(benchmark: Benchmark, view: BoardFilter) -> list[Row]:
 def _matches(row: Row, view: BoardFilter) -> bool:
     if not (view.search or view.model or view.max_hours is not None):
         return True
-    manifest = row.manifest
-    if view.max_hours is not None and (
-        manifest.budget.hours is None or manifest.budget.hours > view.max_hours
-    ):
+    if view.max_hours is not None and (row.hours is None or row.hours > view.max_hours):
         return False
-    if view.model and not any(view.model.casefold() in model.casefold() for model in manifest.models):
+    # As stored, since validating every row's manifest would cost more than ranking them.
+    stated, models = row.stated, row.stated.get("models", ())
+    if view.model and not any(view.model.casefold() in model.casefold() for model in models):
         return False
-    text = " ".join(filter(None, (manifest.agent, manifest.organization, row.team, *manifest.models)))
+    text = " ".join(filter(None, (stated.get("agent"), stated.get("organization"), row.team, *models)))
     return all(word in text.casefold() for word in view.search.casefold().split())
 
 
