@@ -127,7 +127,9 @@ class Harness:
         report, team = self.report, self.team
         report.losses += find_losses(self.cluster, team, undisturbed)
         # The web server migrates as it starts, and so ends at once if the database is away.
-        report.losses += [f"The {name} ended by itself." for name in saboteur.crashes if name != "web"]
+        report.losses += [
+            f"The {name} ended by itself. {how}" for name, how in saboteur.crashes if name != "web"
+        ]
         report.upload_seconds_without_redis = saboteur.upload_seconds_without_redis
         report.counts = {
             "Uploads acknowledged": len(team.acknowledged),

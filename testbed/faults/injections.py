@@ -40,7 +40,8 @@ class Saboteur:
     def __init__(self, cluster: Cluster, team: Team, disk: SmallDisk, lease_seconds: int) -> None:
         self.cluster, self.team, self.disk, self.lease_seconds = cluster, team, disk, lease_seconds
         self.upload_seconds_without_redis: list[float] = []
-        self.crashes: list[str] = []
+        self.crashes: list[tuple[str, str]] = []
+        """Each service that ended by itself, with its exit status and the end of its log."""
         self._locks = {
             name: threading.Lock() for name in (*cluster.services, "postgres", "redis", "s3", "disk")
         }
@@ -149,7 +150,8 @@ class Saboteur:
     def _restart_if_ended(self, name: str) -> None:
         service = self.cluster.services[name]
         if service.process.poll() is not None:
-            self.crashes.append(name)
+            last_words = service.log.read_text(errors="replace")[-3000:]
+            self.crashes.append((name, f"Its status was {service.process.returncode}.\n{last_words}"))
             service.start()
 
     def _kill(self, name: str, chance: random.Random) -> None:
