@@ -385,6 +385,7 @@ REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_PREFIX": "mb_", "TOKEN_TTL":
 # Celery
 
 CELERY: dict[str, object] = {
+    "broker_channel_error_retry": True,  # Otherwise any error that Redis answers with ends the worker.
     "broker_connection_max_retries": None,
     # Redis redelivers an unacknowledged message after an hour, and a replay can take a day. The lease does
     # what a late acknowledgement would.

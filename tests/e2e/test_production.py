@@ -49,6 +49,28 @@ def test_an_upload_made_without_redis_is_graded_when_it_returns(tmp_path, postgr
         assert client.settled(run)["progress"]["outcomes"]["scored"] == 1
 
 
+@pytest.mark.slow
+def test_a_worker_outlives_an_error_from_redis(tmp_path, postgres, redis):
+    with Cluster(tmp_path, postgres, redis, None) as cluster, redis.connect() as broker:
+        cluster.manage("import_labels", prepared_data(tmp_path / "data", CACTUS))
+        cluster.start_site()
+        cluster.start_worker("worker")
+        client = cluster.wait_until_ready().client(cluster.token("team"))
+        cluster.wait_for_workers(1)
+
+        def interrupt():
+            """As Redis does to a waiting client when it is made a replica."""
+            return any(broker.client_unblock(one["id"], error=True) for one in broker.client_list())
+
+        wait_for(interrupt, "the worker to wait for a task")
+        worker = cluster.services["worker"].process
+        wait_for(lambda: worker.poll() is not None or interrupt(), "the worker to wait again")
+
+        assert worker.poll() is None
+        run = client.upload(zipped(seed_folders(CACTUS, "perfect")))
+        assert client.settled(run)["progress"]["outcomes"]["scored"] == 1
+
+
 def test_a_backup_taken_during_grading_moves_an_embedded_site_to_production(tmp_path, postgres, redis, s3):
     leases = {"MEDALBOARD_LEASE_SECONDS": "4", "MEDALBOARD_SWEEP_SECONDS": "1"}
     with Installation(tmp_path, environment=leases) as old:
