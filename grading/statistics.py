@@ -25,6 +25,7 @@ SIGNIFICANCE = 0.05
 _Z_95 = 1.96
 _TIE_TOLERANCE = 1e-9
 _NORMAL = NormalDist()
+_FAR_TAIL = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,9 +186,14 @@ def _z_test(difference: float, variance_a: float | None, variance_b: float | Non
     error = sqrt(variance_a + variance_b)
     return Evidence(
         ci95=_interval(difference, _Z_95 * error, lowest=-100.0),
-        p_value=erfc(abs(difference) / error / sqrt(2)),  # `NormalDist.cdf` loses the far tail.
+        p_value=_two_tails(abs(difference) / error),
         test="z",
     )
+
+
+def _two_tails(z: float) -> float:
+    # `cdf` rounds the far tail to zero. Nearer in it stays, so that published p-values keep every digit.
+    return erfc(z / sqrt(2)) if z > _FAR_TAIL else 2 * _NORMAL.cdf(-z)
 
 
 def _paired_test(differences: Sequence[Fraction], seeds: int) -> Evidence | None:
