@@ -121,7 +121,7 @@ class Saboteur:
     def deliver_twice(self, chance: random.Random) -> None:
         """Send the latest jobs' tasks again, whether those jobs are on their way, running or done."""
         with (
-            self._alone("postgres", "redis"),
+            self._alone("redis", "postgres"),  # In the order of `restart_redis`, or the two could deadlock.
             Celery(broker=self.cluster.redis.url, set_as_current=False) as app,
         ):
             for job_id, kind, worker in self.cluster.rows(_LATEST_SENT, chance.randint(5, 20)) * 2:
