@@ -172,7 +172,7 @@ def _score_as_read(
     """Score a batch at a time, and keep none. None unless the metric allows it and the ids are in order."""
     if not grader.metric.total:
         return None
-    targets = tuple(name for name in spec.columns if name not in grader.ids)
+    targets = _target_names(grader, spec)
     totals, rows = [], 0
     for batch in read_batches(CsvFile(source), spec, max_rows=max_rows):
         answers = truth.slice(rows, len(batch))
@@ -204,7 +204,7 @@ def _read_aligned(
 
     Failed checks and wrong ids are reported together.
     """
-    targets = tuple(name for name in spec.columns if name not in grader.ids)
+    targets = _target_names(grader, spec)
     table = _read_rows(grader, CsvFile(source), spec, ids, max_rows)
     reasons: list[str] = []
     for check in grader.checks:
@@ -229,12 +229,16 @@ def _read_rows(grader: Grader, file: CsvFile, spec: ColumnSpec, ids: pl.DataFram
     """Read every row that is scored or checked, and perhaps the others."""
     no_lines = None
     if not grader.examines_unscored_rows:
-        no_lines = {name: pl.Series(dtype=pl.UInt32) for name in spec.columns if name not in grader.ids}
+        no_lines = dict.fromkeys(_target_names(grader, spec), pl.Series(dtype=pl.UInt32))
     elif grader.id_rule is IdRule.OTHERS_IGNORED and ids.height and not grader.checks:
         expected_rows = read_expected_rows(file, spec, ids, max_rows=max_rows)
         if expected_rows is not None:
             return expected_rows
     return read_table(file, spec, max_rows=max_rows, examined_lines=no_lines, likely=ids)
+
+
+def _target_names(grader: Grader, spec: ColumnSpec) -> tuple[str, ...]:
+    return tuple(name for name in spec.columns if name not in grader.ids)
 
 
 def _max_rows(grader: Grader, ids: int, columns: int) -> int:
